@@ -1,0 +1,1 @@
+"""The formats and trackers that ship with logbridge. Nothing here is public API."""

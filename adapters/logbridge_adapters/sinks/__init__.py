@@ -1,0 +1,1 @@
+"""Experiment trackers, written to."""

@@ -1,0 +1,1 @@
+"""Events to runs: launches, repeats, restarts, names and the clock."""

@@ -1,0 +1,89 @@
+"""Whether two files, or a file and a tracker, hold the same points at different precisions."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from decimal import Decimal
+
+from logbridge.run import Series
+
+_SAMPLE = 200
+
+
+def agree(a: float, b: float) -> bool:
+    """One is the other as a console, a table or a float32 rounds it."""
+    if a == b or (a != a and b != b):
+        return True
+    gap, size = abs(a - b), max(abs(a), abs(b))
+    if not gap <= max(0.00501, 0.00501 * size) or gap == float("inf"):
+        return False
+    # Seven digits undo float32's noise, so that 0.25 shows its two decimals.
+    last_place = max(int(Decimal(f"{x:.7g}").as_tuple().exponent) for x in (a, b))
+    return bool(gap <= max(0.501 * 10.0**last_place, 2e-7 * size))
+
+
+def overlap(ours: Series, theirs: Series, by_step: bool) -> tuple[int, int]:
+    """How many of our points the other series agrees with, and how many it contradicts.
+
+    Without printed steps to go by, points are compared in order.
+    """
+    if not by_step:
+        verdicts = list(map(agree, ours.values, theirs.values))
+        return sum(verdicts), len(verdicts) - sum(verdicts)
+    at_step: defaultdict[int, list[float]] = defaultdict(list)
+    for step, value in zip(theirs.steps, theirs.values, strict=True):
+        at_step[step].append(value)
+    agreed: dict[int, bool] = {}  # a step that was run twice agrees if either attempt does
+    for step, value in zip(ours.steps, ours.values, strict=True):
+        if step in at_step and not agreed.get(step):
+            agreed[step] = any(agree(value, other) for other in at_step[step][-8:])
+    return sum(agreed.values()), len(agreed) - sum(agreed.values())
+
+
+def pair_series(
+    ours: Mapping[str, Series], theirs: Mapping[str, Series], by_step: bool
+) -> dict[str, str]:
+    """Our names to theirs: the same name, or else a similar one whose points agree."""
+    pairs = {name: name for name in ours if name in theirs}
+    unpaired: defaultdict[str, list[str]] = defaultdict(list)
+    for name in theirs:
+        if name not in pairs:
+            unpaired[_last_word(name)].append(name)
+    for name, series in ours.items():
+        if name in pairs:
+            continue
+        candidates = unpaired[_last_word(name)]
+        opening = series.take(range(min(len(series), _SAMPLE)))
+        for other in sorted(candidates, key=lambda other: _distance(name, other))[:8]:
+            agreed, contradicted = overlap(opening, theirs[other], by_step)
+            if agreed and not contradicted:
+                pairs[name] = other
+                candidates.remove(other)
+                break
+    return pairs
+
+
+def same_history(
+    ours: Mapping[str, Series], theirs: Mapping[str, Series], by_step: bool
+) -> dict[str, str] | None:
+    """The pairing, if the two are records of one run."""
+    pairs = pair_series(ours, theirs, by_step)
+    telling = False
+    for name, other in pairs.items():
+        agreed, contradicted = overlap(ours[name], theirs[other], by_step)
+        if contradicted:
+            return None
+        # Schedules and counters agree across a whole sweep, so they prove nothing.
+        telling |= agreed > 0 and _last_word(name) not in ("epoch", "lr", "rate", "step", "iter")
+    return pairs if telling else None
+
+
+def _words(name: str) -> list[str]:
+    return "".join(c if c.isalnum() else " " for c in name.lower()).split()
+
+
+def _last_word(name: str) -> str:
+    return "".join(_words(name)[-1:])
+
+
+def _distance(name: str, other: str) -> int:
+    return len(set(_words(name)) ^ set(_words(other)))

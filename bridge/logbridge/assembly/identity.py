@@ -1,0 +1,53 @@
+"""What is known about which run a log is. All of it is taken before any option applies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from logbridge.assembly.history import History, digest
+from logbridge.assembly.timeline import Precision
+from logbridge.events import Row
+from logbridge.locations import Location
+
+
+@dataclass(frozen=True, kw_only=True)
+class Identity:
+    history: History
+    steps_printed: bool
+    openings: tuple[str, ...]
+    """A fingerprint of each file's first row, the main file's first."""
+    places: tuple[str, ...]
+    """A digest of each file's and the run folder's address."""
+    own_id: str | None
+    parent_id: str | None
+    given_id: str | None = None
+    part: str
+    """Which launch or keyed run of its file this is."""
+    branch: int
+    """Which attempt this is under `--on-restart split`."""
+    clock: float | None
+    """The main file's first stated time."""
+    clock_on_rows: bool
+    precision: Precision
+    given_start: float | None
+    loose: Mapping[int, int] = field(default_factory=dict)
+    """How many closing or provisional points stand at each step."""
+    restart_policy: str = ""
+    """Empty if steps never went back, so that the policy made no difference."""
+    naming: str = ""
+    """A digest of the renamings that took effect."""
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Any of these finds the stored runs that this log could be."""
+        ids = (digest("id", id) for id in (self.given_id, self.own_id) if id is not None)
+        return (*ids, *self.openings, *self.places)
+
+
+def opening_key(row: Row) -> str:
+    """It leaves the step out, which may have been worked out from later text."""
+    return digest("opening", sorted((name, repr(float(v))) for name, v in row.values.items()))
+
+
+def place_keys(*locations: Location | None) -> tuple[str, ...]:
+    addresses = (location.address() for location in locations if location)
+    return tuple(dict.fromkeys(digest("place", address) for address in addresses if address))

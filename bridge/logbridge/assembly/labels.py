@@ -1,0 +1,75 @@
+"""Apply what the user asked for: filters, renamings, labels and the outcome."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from logbridge.assembly.history import digest
+from logbridge.assembly.notes import Notes, listed
+from logbridge.assembly.params import as_params, storable
+from logbridge.errors import InputError
+from logbridge.events import Note
+from logbridge.options import Options
+from logbridge.run import Run
+
+
+def apply_options(run: Run, options: Options) -> Run:
+    notes = Notes(run.notes)
+    kept = _selected(run, options, notes)
+    renamed = _renamed(kept, options.rename, notes)
+    params = as_params([options.params], notes)
+    tags = {key: str(value) for key, value in as_params([options.tags], notes).items()}
+    if options.strict and (warnings := [str(note) for note in notes if note.warning]):
+        raise InputError(f"--strict refuses it: {'; '.join(warnings)}")
+    identity = run._identity
+    suffixes = [identity.part, f"attempt {identity.branch + 1}" if identity.branch else ""]
+    return replace(
+        run,
+        name=storable(" ".join(filter(None, [options.name, *suffixes])))
+        if options.name
+        else run.name,
+        series={renamed.get(name, name): run.series[name] for name in kept},
+        params={**run.params, **params},
+        tags={**run.tags, **tags},
+        notes=list(notes),
+        attachments=run.attachments if options.attach else (),
+        _identity=replace(
+            identity,
+            given_id=options.id,
+            naming=digest(sorted(renamed.items()), length=8) if renamed else "",
+        ),
+    )
+
+
+def _selected(run: Run, options: Options, notes: Notes) -> list[str]:
+    def matches(name: str, patterns: Sequence[str]) -> bool:
+        return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns)
+
+    kept = [
+        name
+        for name in run.series
+        if (not options.include or matches(name, options.include))
+        and not matches(name, options.exclude)
+    ]
+    if run.series and not kept:
+        raise InputError(
+            f"--include and --exclude leave none of its series: {listed(run.series, 12)}"
+        )
+    if len(kept) < len(run.series):
+        left_out = listed(sorted(run.series.keys() - kept))
+        notes.add(Note(f"series were left out on request: {left_out}"))
+    return kept
+
+
+def _renamed(names: Sequence[str], wishes: Mapping[str, str], notes: Notes) -> dict[str, str]:
+    renamed = {name: wishes[name] for name in names if wishes.get(name, name) != name}
+    for name, count in Counter(renamed.get(name, name) for name in names).items():
+        if count > 1:
+            raise InputError(f"--rename would make one series {name!r} out of {count}")
+    if renamed:
+        pairs = listed(f"{old} to {new}" for old, new in renamed.items())
+        notes.add(Note(f"series were renamed on request: {pairs}"))
+    if absent := sorted(wishes.keys() - names):
+        notes.add(Note(f"--rename found no series called {listed(absent)}"))
+    return renamed

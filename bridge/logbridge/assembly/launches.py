@@ -1,0 +1,70 @@
+"""Tell a program that was started afresh from one that resumed."""
+
+from collections.abc import Iterable, Iterator
+
+from logbridge.events import Event, Launch, Note, Row, Steps, Switch
+
+
+def separate_launches(events: Iterable[Event]) -> Iterator[Event]:
+    """Turn each launch that counts from the beginning into a `Switch` to a new run."""
+    launches = _Launches()
+    for event in events:
+        if launches.held is None and type(event) is Row:
+            launches.saw(event.step)
+            yield event
+        else:
+            yield from launches.take(event)
+    yield from launches.release()
+
+
+class _Launches:
+    def __init__(self) -> None:
+        self.held: list[Event] | None = None
+        """A launch's events, until its second step shows how it counts."""
+        self._held_steps: list[int] = []
+        self._runs = 1
+        self._first: int | None = None
+        self._last = 0
+
+    def saw(self, step: int) -> None:
+        if self._first is None:
+            self._first = step
+        self._last = step
+
+    def take(self, event: Event) -> Iterator[Event]:
+        if isinstance(event, Launch):
+            yield from self.release()
+            self.held = []
+        elif self.held is None:
+            yield event
+        else:
+            self.held.append(event)
+            if isinstance(event, Row) and event.step not in self._held_steps:
+                self._held_steps.append(event.step)
+                if len(self._held_steps) == 2:
+                    yield from self.release()
+
+    def release(self) -> Iterator[Event]:
+        held, steps = self.held, self._held_steps
+        self.held, self._held_steps = None, []
+        if held is None:
+            return
+        if not steps:
+            yield from (event for event in held if isinstance(event, Note | Steps))
+            yield Note("a launch that never reached a step was left out")
+            return
+        if self._counts_from_the_beginning(steps):
+            self._runs += 1
+            self._first = None
+            yield Switch(f"launch {self._runs}")
+        for step in steps:
+            self.saw(step)
+        yield from held
+
+    def _counts_from_the_beginning(self, steps: list[int]) -> bool:
+        if self._first is None:
+            return False
+        step, interval = steps[0], abs(steps[-1] - steps[0])
+        if step == self._first:  # or both launches resumed from one checkpoint
+            return not interval or step <= 2 * interval or step <= 1
+        return step < self._first or 1 < step <= min(interval, self._last)

@@ -1,0 +1,171 @@
+"""Give every row a time, from the best evidence that the log has."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+from typing import Literal, TypeAlias, cast
+
+from logbridge.assembly.calendar import is_partial, resolve
+from logbridge.assembly.draft import Draft
+from logbridge.events import Clock, Note, Time, TimeKind
+from logbridge.options import Options
+
+Precision: TypeAlias = Literal["exact", "no zone", "no date"]
+
+_YEAR_3000 = 32_503_680_000
+_LONGEST_RUN_SECONDS = 10 * 365 * 86_400
+
+
+@dataclass(frozen=True)
+class Timeline:
+    times: array[float]
+    start: float
+    end: float
+    kind: TimeKind
+    origin: str
+    clock: float | None = None
+    """The first time that the log itself states, if it states one."""
+    precision: Precision = "exact"
+    given: bool = False
+    """Whether `--start-time` decided the date."""
+
+
+def place_in_time(draft: Draft, modified: float, options: Options) -> Timeline:
+    given = given_start(options)
+    clocks = _Clocks(draft, options, given, modified)
+    needs_date = not clocks.dated or clocks.precision == "no date"
+    if given is not None and not needs_date:
+        draft.notes.add(Note("--start-time was not used: the log has dates of its own"))
+    timed = any(time is not None for time in clocks.rows)
+    timeline = _recorded(draft, clocks) if timed else _made_up(draft, clocks, given, modified)
+    return replace(timeline, given=given is not None and needs_date)
+
+
+def _made_up(draft: Draft, clocks: _Clocks, given: float | None, modified: float) -> Timeline:
+    offsets, span, spacing = _offsets(draft, clocks.anchors)
+    clock = next(iter(clocks.anchors.values()), None)
+    kind: TimeKind = "derived"
+    if clock is not None:
+        start, anchor = clock, f"the run's start{clocks.caveat}"
+    elif clocks.end is not None:
+        start, anchor = clocks.end - span, f"the run's end{clocks.caveat}"
+    elif given is not None:
+        start, anchor = given, "--start-time"
+    else:
+        kind = "estimated" if spacing else "unknown"
+        start, anchor = max(1.0, modified - span), "the file's modification time"
+    start_ms = round(start * 1000)
+    times = array("d", [(start_ms + offset) / 1000 for offset in offsets])
+    end = max((start_ms + round(span * 1000)) / 1000, clocks.end or 0)
+    origin = f"{anchor}, with {spacing or 'rows 1 ms apart'}"
+    return Timeline(times, start_ms / 1000, end, kind, origin, clock, clocks.precision)
+
+
+def given_start(options: Options) -> float | None:
+    if (start := options.start_time) is None:
+        return None
+    return (start if start.tzinfo else start.replace(tzinfo=options.timezone)).timestamp()
+
+
+class _Clocks:
+    """A draft's row times, anchors and end, resolved together because each dates the next."""
+
+    def __init__(
+        self, draft: Draft, options: Options, given: float | None, modified: float
+    ) -> None:
+        ordered = [*draft.times, draft.end.time]
+        for row, time in reversed(draft.anchors.items()):
+            ordered.insert(row, time)
+        stated = [time for time in ordered if time is not None]
+        if not all(map(_is_plausible, stated)):
+            draft.notes.add(Note("times before 1970 or after 3000 were left out", warning=True))
+            ordered = [time if _is_plausible(time) else None for time in ordered]
+            stated = list(filter(_is_plausible, stated))
+        self.dated = bool(stated)
+        self.precision: Precision = "exact"
+        self.caveat = ""
+        seconds = cast(list[float | None], ordered)
+        if Clock in set(map(type, stated)):
+            seconds = resolve(ordered, options.timezone, given, modified)
+            self.precision = "no zone"
+            self.caveat = f", read as {options.timezone or 'local'} time"
+            if all(map(is_partial, stated)):
+                self.precision = "no date"
+                lacking = "date" if cast(Clock, stated[0]).month is None else "year"
+                donor = "the file's modification time" if given is None else "--start-time"
+                self.caveat += f", the {lacking} from {donor}"
+        self.end = seconds.pop()
+        anchors = {row: seconds.pop(row) for row in draft.anchors}
+        self.anchors = {row: time for row, time in anchors.items() if time is not None}
+        self.rows = seconds
+
+
+def _is_plausible(time: Time | None) -> bool:
+    if isinstance(time, Clock):
+        return time.year is None or 1970 < time.year < 3000
+    return time is None or 0 < time < _YEAR_3000
+
+
+def _recorded(draft: Draft, clocks: _Clocks) -> Timeline:
+    first_row, first = next((row, t) for row, t in enumerate(clocks.rows) if t is not None)
+    if untimed := clocks.rows.count(None):
+        draft.notes.add(Note("a row with no time got that of the row before it", count=untimed))
+        times = array("d", _carried(clocks.rows, first))
+    else:
+        times = array("d", cast(list[float], clocks.rows))
+    elapsed = draft.elapsed[first_row]
+    began = first - elapsed if elapsed and 0 < elapsed < _LONGEST_RUN_SECONDS else first
+    start = min(next(iter(clocks.anchors.values()), began), min(times))
+    end = max(max(times), clocks.end or start + _duration(draft))
+    if (kind := draft.start.time_kind or "recorded") != "recorded":
+        return Timeline(times, start, end, kind, "an earlier import, which made them up")
+    origin = f"a timestamp on each row{clocks.caveat}"
+    return Timeline(times, start, end, "recorded", origin, first, clocks.precision)
+
+
+def _offsets(draft: Draft, anchors: dict[int, float]) -> tuple[Sequence[int], float, str | None]:
+    """Each row's milliseconds since the start, the run's length, and how they were found."""
+    duration = _duration(draft)
+    if any(draft.elapsed):
+        seconds, spacing = _continuous(draft.elapsed, anchors), "the elapsed time"
+    elif duration and draft.steps:
+        seconds, spacing = _spread(draft.steps, duration), "rows spread over the run's duration"
+    else:
+        return range(len(draft.steps)), max(0, len(draft.steps) - 1) / 1000, None
+    milliseconds = (round(second * 1000) for second in seconds)
+    offsets = array("q", accumulate(milliseconds, lambda before, own: max(own, before + 1)))
+    return offsets, max(duration, offsets[-1] / 1000), spacing
+
+
+def _duration(draft: Draft) -> float:
+    duration = draft.end.duration or 0
+    return duration if 0 < duration < _LONGEST_RUN_SECONDS else 0
+
+
+def _continuous(elapsed: Sequence[float | None], anchors: dict[int, float]) -> Iterable[float]:
+    """Elapsed time restarts on a resume: go on from its anchor, or else from where it stopped."""
+    origin = next(iter(anchors.values()), 0.0)
+    base = previous = 0.0
+    for row, seconds in enumerate(elapsed):
+        if row in anchors:
+            base, previous = anchors[row] - origin, 0.0
+        if seconds is not None and 0 <= seconds < _LONGEST_RUN_SECONDS:
+            if seconds < previous / 2:
+                base += previous
+            previous = seconds
+        yield base + previous
+
+
+def _spread(steps: Sequence[int], duration: float) -> Iterable[float]:
+    counted = steps[0] >= 0 and steps[-1] > 0 and all(a <= b for a, b in pairwise(steps))
+    progress = steps if counted else range(1, len(steps) + 1)
+    return (duration * done / progress[-1] for done in progress)
+
+
+def _carried(times: Iterable[float | None], latest: float) -> Iterable[float]:
+    for time in times:
+        latest = latest if time is None else time
+        yield latest

@@ -1,0 +1,1 @@
+"""Which files there are, what format each has, and which belong together."""

@@ -1,0 +1,1 @@
+"""Bytes to clean lines and values: the layer under every format."""

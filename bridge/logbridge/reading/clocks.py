@@ -1,0 +1,118 @@
+"""Dates, clocks and durations as logs spell them."""
+
+import re
+from datetime import UTC, date, datetime
+
+from logbridge.events import Clock, Time
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?i:{'|'.join(_MONTHS)})[a-z]{{0,6}}"
+_CLOCK = (
+    r"(?<![\d:.])(?:(?:"
+    r"(?P<y1>\d{4})[-/.](?P<m1>\d\d?)[-/.](?P<d1>\d\d?)"
+    r"|(?P<d2>\d\d?)\.(?P<m2>\d\d?)\.(?P<y2>\d{4})"
+    r"|(?P<either>\d\d?[-/]\d\d?)[-/](?P<y3>\d{4})"
+    rf"|(?P<d4>\d\d?)[ /-](?P<m4>{_MONTH})[ /-](?P<y4>\d{{4}}|\d\d)"
+    rf"|(?P<m5>{_MONTH}) {{1,2}}(?P<d5>\d\d?)(?:,? (?P<y5>\d{{4}}))?"
+    r"|(?P<m6>[01]\d)[-/](?P<d6>[0-3]\d)"
+    r"|(?<=\b[IWEF])(?P<y7>\d{4})?(?P<m7>[01]\d)(?P<d7>[0-3]\d)"
+    r")(?:[T_:-]|,? {1,2}))?"
+    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d{1,9})?))?(?![\d])"
+    r"(?: ?(?P<half>[AP]M)\b)?"
+    r"(?:(?P<utc>Z\b| (?:UTC|GMT)\b(?![+-]))| ?(?P<offset>[+-](?:0\d|1[0-4]):?(?:00|30|45))\b)?"
+    r"(?(m5)(?(y5)|(?:(?: [A-Z]{3,4})? (?P<y8>20\d\d)\b)?))"  # `date` puts the year last
+)
+_STAMP = (
+    r"(?<!\d)(20\d\d)[-_]?([01]\d)[-_]?([0-3]\d)"
+    r"[-_T ]?([0-2]\d)[-_:.]?([0-5]\d)[-_:.]?([0-5]\d)(?!\d)"
+)
+_CLOCK_DURATION = r"(?:(\d{1,6}) days?, )?(?:(\d{1,6}):)?(\d{1,6}):(\d\d(?:\.\d+)?)"
+_UNIT_DURATION = (
+    r"(\d{1,12}(?:\.\d+)?) ?(ms|us|µs|d|h|m|s)(?:ays?|ours?|rs?|in(?:ute)?s?|ec(?:ond)?s?)?"
+)
+_UNIT_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6}
+
+
+def parse_time(text: str, *, day_first: bool = False) -> Time | None:
+    """The time that is all of `text`. `day_first` settles `03/04/2024`."""
+    found = re.fullmatch(rf"(?:[A-Z][a-z]{{2}},? )??{_CLOCK}", text.strip())
+    if found:
+        return _time(found, day_first)
+    try:
+        moment = datetime.fromisoformat(text.strip()) if "-" in text else None
+    except ValueError:
+        return None
+    if moment is None:
+        return None
+    return moment.timestamp() if moment.tzinfo else Clock.of(moment)
+
+
+def leading_time(text: str, *, day_first: bool = False) -> tuple[Time, int] | None:
+    """The clock in a line's logging header, and where it ends.
+
+    A time of day with no date could be a duration, so it counts only at the very start.
+    """
+    if ":" not in text[:80] or not (found := re.compile(_CLOCK).search(text, 0, 100)):
+        return None
+    before = text[: found.start()]
+    if found.start("hour") == found.start():
+        if before.strip("[( ") or len(found["hour"]) < 2 or not found["second"]:
+            return None
+    elif found["m6"] and not found["second"]:
+        return None
+    time = _time(found, day_first)
+    return None if time is None else (time, found.end())
+
+
+def time_in_name(name: str) -> Clock | None:
+    """The date and time in a file or folder name, such as `20240131_235959`."""
+    found = re.search(_STAMP, name)
+    try:
+        return Clock.of(datetime(*map(int, found.groups()))) if found else None  # type: ignore[arg-type]
+    except ValueError:
+        return None
+
+
+def parse_duration(text: str) -> float | None:
+    """Seconds from `1 day, 0:08:23`, `02:12` (minutes first), `49m 19s` or `350ms`."""
+    text = text.strip()
+    if found := re.fullmatch(_CLOCK_DURATION, text):
+        days, hours, minutes, seconds = (float(part or 0) for part in found.groups())
+        return days * 86400 + hours * 3600 + minutes * 60 + seconds
+    if re.fullmatch(rf"(?:{_UNIT_DURATION}[ ,:]{{0,2}}){{1,5}}", text):
+        return sum(float(n) * _UNIT_SECONDS[unit] for n, unit in re.findall(_UNIT_DURATION, text))
+    return None
+
+
+def _time(found: re.Match[str], day_first: bool) -> Time | None:
+    parts = {name[0]: text for name, text in found.groupdict().items() if text and len(name) == 2}
+    if found["either"]:
+        first, second = re.split("[-/]", found["either"])
+        swapped = int(first) > 12 or (day_first and int(second) <= 12)
+        parts["m"], parts["d"] = (second, first) if swapped else (first, second)
+    hour, minute = int(found["hour"]), int(found["minute"])
+    if found["half"]:
+        hour = hour % 12 + (12 if found["half"] == "PM" else 0)
+    second_of_minute = float((found["second"] or "0").replace(",", "."))
+    if hour > 23 or minute > 59 or second_of_minute >= 61:
+        return None
+    seconds = hour * 3600 + minute * 60 + second_of_minute
+    if "m" not in parts:
+        return Clock(None, None, None, seconds)
+    month = int(parts["m"]) if parts["m"].isdigit() else _MONTHS.index(parts["m"][:3].lower()) + 1
+    year = int(parts["y"]) if "y" in parts else None
+    year = year + 2000 if year is not None and year < 100 else year
+    try:
+        day = date(year or 2000, month, int(parts["d"]))
+    except ValueError:
+        return None
+    if year is not None and not 1970 < year < 3000:
+        return None
+    if year is None or not (found["utc"] or found["offset"]):
+        return Clock(year, month, day.day, seconds)
+    midnight = datetime(year, month, day.day, tzinfo=UTC).timestamp()
+    return midnight + seconds - _offset_seconds(found["offset"] or "+0000")
+
+
+def _offset_seconds(offset: str) -> int:
+    return (int(offset[1:3]) * 3600 + int(offset[-2:]) * 60) * (-1 if offset[0] == "-" else 1)

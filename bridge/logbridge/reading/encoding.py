@@ -1,0 +1,50 @@
+"""Bytes to text. Statistical guessers garble mostly-ASCII logs, so the rules here are fixed."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_CONTROL = re.compile(r"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
+_UNDECODED = re.compile(r"[\udc80-\udcff]")
+_AS_WINDOWS_1252 = {
+    0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)
+}
+
+
+def sniff_encoding(head: bytes) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if head.startswith(mark):
+            return encoding
+    even, odd = head[0:2000:2], head[1:2000:2]
+    for text, padding, encoding in ((even, odd, "utf-16-le"), (odd, even, "utf-16-be")):
+        if padding.count(0) > 0.6 * len(padding) and text.count(0) < 0.1 * len(text):
+            return encoding
+    return "utf-8"
+
+
+def is_binary(head: bytes, encoding: str) -> bool:
+    """Runs of NUL do not count against text: a crash or a rotation leaves them in real logs."""
+    text = head[:16384].decode(encoding, "replace")
+    written = re.sub(r"\0{16,}", "", text)
+    odd = len(_CONTROL.findall(written)) + written.count("\0")
+    return bool(head) and (not written or odd > 0.03 * len(written))
+
+
+def decode(chunks: Iterable[bytes], encoding: str, on_legacy: Callable[[], None]) -> Iterator[str]:
+    """Bytes that are not UTF-8 are read as Windows-1252. A cut last character is dropped."""
+    errors = "surrogateescape" if encoding == "utf-8" else "replace"
+    decoder = codecs.getincrementaldecoder(encoding)(errors)
+    for chunk in chunks:
+        text = decoder.decode(chunk)
+        if not text.isascii():
+            text = text.replace("\ufeff", "")  # appended files repeat the mark
+            if _UNDECODED.search(text):
+                on_legacy()
+                text = text.translate(_AS_WINDOWS_1252)
+        yield text

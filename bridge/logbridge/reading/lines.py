@@ -1,0 +1,79 @@
+"""Text to the lines that the program itself wrote."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from logbridge.errors import InputError
+from logbridge.events import Time
+from logbridge.limits import MAX_LINE_CHARACTERS
+from logbridge.reading.pasted import find_wrapping, is_filler
+from logbridge.reading.prefixes import Prefixes
+from logbridge.reading.terminal import plain
+
+_OPENING_LINES = 20_000
+
+
+class Line(NamedTuple):
+    """A line that is not blank, or one state of a line that was drawn several times."""
+
+    text: str
+    number: int
+    ending: str
+    """"\\n"; "\\r" if it was drawn over; "" if the log stops here, perhaps in mid-number."""
+    time: Time | None = None
+    """From a container's prefix. A logging header stays in the text."""
+    rank: str | None = None
+    """From a launcher's prefix."""
+
+
+def clean_lines(chunks: Iterable[str]) -> Iterator[Line]:
+    blocks = map(plain, _whole_lines(chunks))
+    first = next(blocks, "")
+    opening = first.split("\n", _OPENING_LINES)[:_OPENING_LINES]
+    wrapping = find_wrapping(opening)
+    unwrap = wrapping.unwrap
+    opening = opening[wrapping.chrome_lines :]
+    prefixes = Prefixes([(unwrap(line) if unwrap else line)[:200] for line in opening[:500]])
+
+    number = 1
+    time: Time | None = None
+    rank: str | None = None
+    for block in chain([first], blocks):
+        prefixed = unwrap is not None or prefixes.may_occur_in(block)
+        *ended, unended = block.split("\n")
+        for text, ending in chain(((text, "\n") for text in ended), [(unended, "")]):
+            if number > wrapping.chrome_lines and not (text[:1] in "|`~" and is_filler(text)):
+                if unwrap:
+                    text = unwrap(text)
+                if prefixed and text:
+                    text, time, rank = prefixes.split(text)
+                    text = plain(text)
+                if "\r" in text:
+                    *states, text = text.split("\r")
+                    for state in states:
+                        if state := state.rstrip(" "):
+                            yield Line(state, number, "\r", time, rank)
+                if text and not text.isspace():
+                    yield Line(text.rstrip(" "), number, ending, time, rank)
+            if ending:
+                number += 1
+                time = rank = None
+
+
+def _whole_lines(chunks: Iterable[str]) -> Iterator[str]:
+    """Blocks that end where a line or a redraw ends, so that no escape or CRLF is split."""
+    pending: list[str] = []
+    size = 0
+    for chunk in chunks:
+        cut = chunk.rfind("\n") + 1 or chunk.rstrip("\r").rfind("\r") + 1
+        if cut:
+            yield "".join([*pending, chunk[:cut]])
+            pending, size = [], 0
+        pending.append(chunk[cut:])
+        size += len(chunk) - cut
+        if size > MAX_LINE_CHARACTERS:
+            raise InputError(
+                f"a line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
+            )
+    yield "".join(pending)

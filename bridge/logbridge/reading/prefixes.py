@@ -1,0 +1,88 @@
+"""Take off what containers and launchers put before each line, keeping its clock and rank."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from logbridge.events import Time
+from logbridge.reading.clocks import parse_time
+
+_UNMISTAKABLE = (
+    r"(?P<time>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d))"
+    r"(?: std(?:out|err) [FP]| [\w.-]{1,64} [\w.@-]{1,64}\[\d+\]:)?(?: |$)",  # kubectl, CI, CRI
+    # syslog and journalctl
+    r"(?P<time>[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d) [\w.-]{1,64} [\w.@-]{1,64}\[\d+\]: ?",
+    r"\[pod/(?P<rank>[\w.-]{1,253})/[\w.-]{1,64}\] ",  # kubectl --prefix
+    r"\[(?:rank|default|trainer|worker) ?(?P<rank>\d{1,6})\]: ?",  # torchrun
+    r"\[\d{1,6},(?:mpirank:)?(?P<rank>\d{1,6})[^\]\n]{0,40}\]<std(?:out|err)>: ?",  # mpirun
+    r"\((?:[\w.]{1,80} )?pid=\d{1,9}(?:, ip=[\d.]{7,15})?\) ",  # Ray
+)
+# These look like a log's own text, so they count only when a few of them begin every line.
+_IF_EVERYWHERE = (
+    r"(?P<rank>[a-z][\w.-]{0,80}[-_]\d{1,4}) +\|(?: |$)",  # docker compose
+    r" {0,4}(?P<rank>\d{1,5}):(?: |$)",  # srun --label
+    r"(?P<rank>(?=[\w.-]*\d)[a-z\d][\w.-]{2,80}):(?: |$)",  # pdsh
+)
+_ANY_UNMISTAKABLE = re.compile(
+    r"\n(?:\d{4}-\d\d-\d\dT|[A-Z][a-z]{2} [ \d]\d \d\d:|\[(?:pod/|rank|default|trainer|worker|\d+,)"
+    r'|\((?:[\w.]{1,80} )?pid=|\{"log":)'
+)
+
+
+class Prefixes:
+    """The prefixes of one log, judged from its opening."""
+
+    def __init__(self, opening: Sequence[str]) -> None:
+        self._patterns: list[re.Pattern[str]] = []
+        self._ambiguous = False
+        if _ANY_UNMISTAKABLE.search("\n" + "\n".join(opening)):
+            self._load_unmistakable()
+        lines = [text for line in opening[:-1] if (text := self.split(line)[0]).strip()]
+        for pattern in map(re.compile, _IF_EVERYWHERE):
+            if _begins_every_line(pattern, lines):
+                self._load_unmistakable()
+                self._patterns.append(pattern)
+                self._ambiguous = True
+
+    def may_occur_in(self, block: str) -> bool:
+        if self._ambiguous or _ANY_UNMISTAKABLE.search("\n" + block):
+            self._load_unmistakable()
+            return True
+        return False
+
+    def split(self, line: str) -> tuple[str, Time | None, str | None]:
+        """The line's own text, and the time and rank that stood before it."""
+        time, ranks = None, []
+        if line.startswith('{"log":'):
+            line, time = _docker_record(line)
+        unused = list(self._patterns)
+        while found := next(filter(None, (pattern.match(line) for pattern in unused)), None):
+            unused.remove(found.re)
+            line, groups = line[found.end() :], found.groupdict()
+            if "time" in groups and time is None:
+                time = parse_time(groups["time"])
+            if "rank" in groups:
+                ranks.append(groups["rank"])
+        return line, time, ranks[-1] if ranks else None
+
+    def _load_unmistakable(self) -> None:
+        self._patterns = self._patterns or list(map(re.compile, _UNMISTAKABLE))
+
+
+def _begins_every_line(pattern: re.Pattern[str], lines: Sequence[str]) -> bool:
+    ranks = Counter(found["rank"] for found in map(pattern.match, lines) if found)
+    if ranks.total() < max(3, 0.8 * len(lines)) or 3 * len(ranks) > ranks.total():
+        return False
+    return not all(rank.isdigit() for rank in ranks) or ranks["0"] >= 0.5 * max(ranks.values())
+
+
+def _docker_record(line: str) -> tuple[str, Time | None]:
+    """Docker's json-file driver wraps each line in an object."""
+    try:
+        record = json.loads(line)
+        if record["stream"] in ("stdout", "stderr"):
+            return record["log"].rstrip("\r\n"), parse_time(record["time"])
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        pass
+    return line, None

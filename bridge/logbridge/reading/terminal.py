@@ -1,0 +1,33 @@
+"""Remove what was meant for a terminal, and keep every state that it drew."""
+
+import re
+
+_ESCAPE = re.compile(
+    r"\x1b(?:\[[0-?]{0,64}+[ -/]{0,4}+[@-~]"
+    r"|\][^\x07\x1b\n]{0,2048}+(?:\x07|\x1b\\)|[()][0-B]|[=>78M])"
+)
+_CUT_ESCAPE = re.compile(r"\x1b\[?[0-?]{0,64}\Z")
+_TO_FIRST_COLUMN = re.compile(r"\x1b\[[01]?G")
+# Web pages, syslog and `cat -v` drop the escape character or spell it out.
+_SPELLED_COLOUR = re.compile(r"(?:\^\[|#033|[\ufffd␛])?\[(?:[0-4]|[349]\d|0\d)(?:;\d{1,3}){0,5}m")
+_REDRAW = re.compile(r"\x08{4,}+\r?|\x08{1,3}+\r")
+_RUBBED_OUT = re.compile(r"[^\x08\r\n]\x08")
+_LINE_END = re.compile(r"(?<!\r)\r++\n")
+
+
+def plain(text: str) -> str:
+    """Text in which "\\n" ends a line and "\\r" ends a state that was drawn over."""
+    if "\0" in text:
+        text = text.replace("\0", "")
+    if "\x1b" in text:
+        text = _CUT_ESCAPE.sub("", _ESCAPE.sub("", _TO_FIRST_COLUMN.sub("\r", text)))
+    if "[0m" in text:
+        text = _SPELLED_COLOUR.sub("", text)
+    if "\x08" in text:
+        text = _REDRAW.sub("\r", text)
+        for _ in range(3):
+            text = _RUBBED_OUT.sub("", text)
+        text = text.replace("\x08", "")
+    if "\r\n" in text:
+        text = _LINE_END.sub("\n", text)
+    return text

@@ -1,0 +1,36 @@
+"""Keep credentials out of output, tags and parameters."""
+
+import re
+
+REDACTED = "[redacted]"
+
+_SECRET_NAME = re.compile(
+    r"(?:^|[^a-z])(?:password|passwd|pwd|secret|credentials?|authorization"
+    r"|(?:api|access|secret|private|auth|wandb|license)[_\- ]?key(?:_id)?|token)$",
+    re.IGNORECASE,
+)
+# A tokenizer's `pad_token` is a setting, not a credential.
+_VOCABULARY_TOKEN = re.compile(
+    r"(?:^|[^a-z])(?:bos|eos|pad|unk|sep|cls|mask|start|end|stop|image|video|audio|special"
+    r"|placeholder|class|per|blank|eod|eot)[_\- ]token$",
+    re.IGNORECASE,
+)
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_SECRET_TEXT = re.compile(
+    r"(?<=://)([^/\s:@]{0,256}:)[^/\s]{1,1024}(?=@)"
+    r"|((?:[?&;\s]|--|^)[\w-]{0,40}(?i:password|passwd|secret|api[_-]?key|signature|credential"
+    r"|(?:access|auth|hub|hf|security)[_-]token|(?<=[?&-])token|(?<=[?&])sig)=)[^&;\s'\"]+"
+    r"|(\bBearer )[\w.~+/=-]{8,}"
+    r"|\b(?:hf_[A-Za-z0-9]{30,}|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}"
+    r"|sk-[\w-]{24,}|A[KS]IA[0-9A-Z]{16}|xox[abp]-[\w-]{20,}|dapi[0-9a-f]{32}|wandb_v1_\w{30,})"
+)
+
+
+def is_secret_name(name: str) -> bool:
+    words = _CAMEL_HUMP.sub("_", name)
+    return bool(_SECRET_NAME.search(words)) and not _VOCABULARY_TOKEN.search(words)
+
+
+def redact(text: str) -> str:
+    """Blank passwords in URLs, secret query values, and tokens with a well-known shape."""
+    return _SECRET_TEXT.sub(lambda found: "".join(found.groups("")) + REDACTED, text)

@@ -1,0 +1,1 @@
+"""Find a run in a tracker, and send what it lacks."""
