@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from logbridge.events import Event, Launch, Note, Row, Steps, Switch
+from logbridge.events import End, Event, Launch, Note, Row, Steps, Switch
 
 
 def separate_launches(events: Iterable[Event]) -> Iterator[Event]:
@@ -50,7 +50,9 @@ class _Launches:
         if held is None:
             return
         if not steps:
-            yield from (event for event in held if isinstance(event, Note | Steps))
+            # With no run yet, its end explains why; any later row cancels that.
+            kept = (Note, Steps, End) if self._first is None else (Note, Steps)
+            yield from (event for event in held if isinstance(event, kept))
             yield Note("a launch that never reached a step was left out")
             return
         if self._counts_from_the_beginning(steps):

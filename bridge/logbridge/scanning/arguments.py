@@ -1,0 +1,96 @@
+"""Settings as programs print them. Python text is parsed, and never run."""
+
+import ast
+import warnings
+from collections.abc import Iterator, Mapping
+
+from logbridge.limits import MAX_SETTINGS_BYTES
+from logbridge.scanning.numbers import compiled
+
+_TOKEN = r"""'(?:[^'\\]|\\.){0,4000}+'|"(?:[^"\\]|\\.){0,4000}+"|[()\[\]{}]|,(?=\s*+[\w.-]++=)"""
+_LABELLED = (
+    r"(?i)\b(?:args|arguments|config(?:uration)?|cfg|opts?|options|settings"
+    r"|h(?:yper)?[-_ ]?param(?:eter)?s) ?[:=]? ?(?=\{['\"])"
+)
+
+
+def printed_arguments(text: str) -> Mapping[str, object]:
+    """The settings in a line such as `Namespace(lr=0.1)` or `config: {'lr': 0.1}`."""
+    if "Namespace(" in text:
+        return keywords(text.partition("Namespace(")[2])
+    if "{" in text and (label := compiled(_LABELLED).search(text, 0, 200)):
+        return mapping(text[label.end() :])
+    return {}
+
+
+def keywords(text: str) -> dict[str, object]:
+    """`lr=0.1, betas=(0.9, 0.99), name=my run`, as far as an unmatched closing bracket."""
+    parts = (part.strip().partition("=") for part in _top_level(text[:MAX_SETTINGS_BYTES]))
+    return {name: literal(value) for name, equals, value in parts if equals and " " not in name}
+
+
+def mapping(text: str) -> Mapping[str, object]:
+    """A printed dict, or nothing."""
+    value = literal(text)
+    return value if isinstance(value, dict) else {}
+
+
+def assignments(text: str) -> dict[str, object]:
+    """The `name = value` statements of a Python config."""
+    module = _parse(text)
+    return {
+        target.id: _data(statement.value)
+        for statement in (module.body if module else [])
+        if isinstance(statement, ast.Assign)
+        for target in statement.targets
+        if isinstance(target, ast.Name)
+    }
+
+
+def literal(text: str) -> object:
+    """The number, string, list or dict that `text` spells, or else the text itself."""
+    text = text.strip()
+    match _parse(text):
+        case ast.Module(body=[ast.Expr(value)]) if not isinstance(value, ast.BinOp):
+            return _data(value, text)
+    return text
+
+
+def _parse(text: str) -> ast.Module | None:
+    if len(text) > MAX_SETTINGS_BYTES:
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):  # such as a Windows path's `\d`
+            return ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _data(node: ast.expr, spelling: str | None = None) -> object:
+    match node:
+        case ast.Constant(str() | int() | float() | None as value):
+            return value
+        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):
+            return -value
+        case ast.List(items) | ast.Tuple(items):
+            return [_data(item) for item in items]
+        case ast.Dict(keys, values):
+            return {str(_data(k)): _data(v) for k, v in zip(keys, values, strict=True) if k}
+        case ast.Call(ast.Name("dict" | "Namespace"), [], named):
+            return {keyword.arg: _data(keyword.value) for keyword in named if keyword.arg}
+    try:
+        return spelling or ast.unparse(node)
+    except (RecursionError, ValueError):
+        return "..."
+
+
+def _top_level(text: str) -> Iterator[str]:
+    depth = start = 0
+    for token in compiled(_TOKEN).finditer(text):
+        depth += (token[0] in "([{") - (token[0] in ")]}")
+        if depth < 0 or (depth == 0 and token[0] == ","):
+            yield text[start : token.start()]
+            start = token.end()
+        if depth < 0:
+            return
+    yield text[start:]

@@ -1,0 +1,53 @@
+"""tqdm's progress bars."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from logbridge.reading.clocks import parse_duration
+from logbridge.scanning.numbers import compiled
+
+# The drawing's glyphs are often garbled, and the closing bracket can be lost or drawn over.
+_BAR = (
+    r"(?:\d{1,3}%\|[^|]{0,1500}+\| *+(\d{1,18})/(\d{1,18})|(?<![\d.])(\d{1,18})(?:it|/\?))"
+    r" \[(\d[\d:]{3,12}+)(?:<[\d:?]{1,12}+)?+"
+    r"(?:, *+(?:[\d.]++|\?) ?[A-Za-z ]{1,20}+/[A-Za-z]{1,20}+)?+"
+    r"(?:, ((?:[^\[\]{\r]|\[[^\[\]]{0,200}+\]){0,20000}+))?+\]?"
+)
+
+
+class Bar(NamedTuple):
+    """One state of a bar. A log can hold millions, so the costly parts are left as text."""
+
+    label: str
+    done: int
+    total: int | None
+    clock: str
+    postfix: str
+    """What follows the rate inside the brackets; `numbers.pairs` reads it."""
+    end: int
+    """Where the bar ends in the line. Prints get glued on from there."""
+
+    @property
+    def elapsed(self) -> float | None:
+        return parse_duration(self.clock)
+
+
+def bars(text: str) -> Iterator[Bar]:
+    """Every bar in a line: a capture that lost its carriage returns has many."""
+    if "%|" not in text and "it [" not in text and "/? [" not in text:
+        return
+    start = 0
+    for found in compiled(_BAR).finditer(text):
+        done, total, endless, clock, postfix = found.groups()
+        label = text[start : found.start()].strip().removesuffix("|").rstrip(" |").removesuffix(":")
+        start = found.end()
+        yield Bar(
+            label, int(done or endless), int(total) if total else None, clock, postfix or "", start
+        )
+
+
+def last_bar(text: str) -> Bar | None:
+    latest = None
+    for latest in bars(text):  # noqa: B007
+        pass
+    return latest

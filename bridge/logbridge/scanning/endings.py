@@ -1,0 +1,47 @@
+"""How a program ended, from what Python and the scheduler printed."""
+
+from logbridge.events import End, Outcome
+from logbridge.reading.lines import Line
+from logbridge.scanning.numbers import compiled
+
+_TRACEBACK = "Traceback (most recent call last)"
+_EXCEPTION = (
+    r"((?:\w{1,80}\.){0,12}(?:[A-Z]\w{0,80})?"
+    r"(?:Error|Exception|Interrupt|Exit|Exhausted|Timeout|StopIteration))(?::|$)"
+)
+_HARMLESS = ("Exception ignored", "Exception in thread", "--- Logging error", "Error in atexit")
+_CHAINED = ("During handling of the above", "The above exception was the direct")
+_STOPPED = ("KeyboardInterrupt", "SignalException")
+_KILLED = r"\*\*\* (?:JOB|STEP) \S+ ON \S+ CANCELLED AT [^*]*|Detected KeyboardInterrupt"
+_MAX_ERROR_CHARACTERS = 500
+
+
+class Crashes:
+    """Watches the lines that are not metrics. The first cause stands: launchers add their own."""
+
+    def __init__(self) -> None:
+        self.end: End | None = None
+        self._in_traceback = False
+        self._harmless = False
+        self._chained = False
+
+    def watch(self, line: Line) -> None:
+        text = line.text
+        if _TRACEBACK in text:
+            self._in_traceback = True
+        elif text.startswith(_CHAINED):
+            self._chained = True
+        elif any(sign in text for sign in _HARMLESS):
+            self._harmless = True
+        elif self._in_traceback and (found := compiled(_EXCEPTION).match(text)):
+            if not self._harmless and (self.end is None or self._chained):
+                self._conclude("killed" if found[1].endswith(_STOPPED) else "failed", text)
+            self._in_traceback = self._harmless = self._chained = False
+        elif self.end is None and ("CANCELLED" in text or "Keyboard" in text):
+            if found := compiled(_KILLED).search(text):
+                self._conclude("killed", found[0].strip("* "))
+        elif self.end is None and "slurmstepd" in text and "oom" in text:
+            self._conclude("failed", text)
+
+    def _conclude(self, outcome: Outcome, error: str) -> None:
+        self.end = End(outcome, error=error[:_MAX_ERROR_CHARACTERS])

@@ -1,0 +1,30 @@
+"""An epoch and a counter within it, as one global step."""
+
+
+class GlobalSteps:
+    """Epochs may differ in length. Those before the log's first are taken to be as long as it."""
+
+    def __init__(self, first_epoch: int) -> None:
+        self.latest: int | None = None
+        """The step of the latest training line."""
+        self._first_epoch = first_epoch
+        self._epoch: int | None = None
+        self._starts: dict[int, int] = {}
+        self._length = 0
+
+    def step(self, epoch: int, within: int, length: int) -> int:
+        if epoch != self._epoch:
+            if self._epoch is not None and epoch > self._epoch:
+                skipped = epoch - self._epoch - 1
+                self._starts[epoch] = self._starts[self._epoch] + self._length + skipped * length
+            self._starts.setdefault(epoch, max(0, epoch - self._first_epoch) * length)
+        self._epoch, self._length = epoch, length
+        self.latest = self._starts[epoch] + within
+        return self.latest
+
+    def end_of(self, epoch: int | None = None) -> int | None:
+        """How many iterations are done after an epoch (by default the latest), if that is known."""
+        if self._epoch is None:
+            return None
+        ahead = 0 if epoch is None else epoch - self._epoch
+        return max(0, self._starts[self._epoch] + (ahead + 1) * self._length)

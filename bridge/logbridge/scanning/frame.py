@@ -1,0 +1,186 @@
+"""The frame that every console decoder runs in, so that the rules they share live once.
+
+A `Decoder` turns its own format's lines into events. The frame does the rest:
+
+- gives each row the clock of its line (a container's prefix, or a logging header);
+- takes the last word off a line that may be cut, and marks that line's rows as provisional;
+- makes one row of a bar's `Redraw`s;
+- follows one rank for each series, or the one that `--rank` names;
+- passes on one `Launch` for each launch, however often it is announced;
+- reads argument dumps, tracebacks and Slurm's messages in the lines that the decoder leaves;
+- says how each launch ended: a crash outranks a later "finished", and the other way round.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeAlias
+
+from logbridge.errors import InputError
+from logbridge.events import End, Event, Launch, Note, Params, Row, Time
+from logbridge.reading.clocks import leading_time
+from logbridge.reading.lines import Line
+from logbridge.reading.log import Log
+from logbridge.scanning.arguments import printed_arguments
+from logbridge.scanning.endings import Crashes
+from logbridge.scanning.numbers import compiled, uncut
+from logbridge.scanning.ranks import Ranks
+
+FINISHED = End("finished")
+
+_DAY_FIRST = r"(?<![\d/-])(?:1[3-9]|2\d|3[01])[-/]\d\d[-/]20\d\d,? \d\d?:"
+
+
+class Redraw(NamedTuple):
+    """One state of a bar. Of the states at one step, only the last is read and becomes a row."""
+
+    step: int
+    read: Callable[[], Mapping[str, float]]
+    complete: bool = False
+    """No later state will change it. A log that stops before that gives a provisional row."""
+
+
+Decoded: TypeAlias = Iterable[Event | Redraw]
+
+
+class Decoder:
+    """One format's reading of one log."""
+
+    def read(self, line: Line) -> Decoded:
+        """The line's events. If there are none, the frame looks at the line itself."""
+        raise NotImplementedError
+
+    def finish(self) -> Decoded:
+        """Whatever is still held back when the log ends."""
+        return ()
+
+    @classmethod
+    def decode(cls, log: Log) -> Iterator[Event]:
+        """`Source.decode`, for a decoder that takes no arguments."""
+        return scan(log, cls())
+
+
+def scan(log: Log, decoder: Decoder) -> Iterator[Event]:
+    frame = _Frame(log)
+    yield Launch()
+    line = Line("", 0, "\n")
+    for line in log.lines():
+        safe = line if line.ending else line._replace(text=uncut(line.text))
+        taken = False
+        for event in decoder.read(safe):
+            taken = True
+            yield from frame.take(event, line)
+        if not taken and line.ending != "\r":
+            yield from frame.overhear(line)
+        elif not line.ending and any(map(str.isdigit, line.text[len(safe.text) :])):
+            yield Note("the last line has no end, so its last number was left out", line.number)
+    for event in decoder.finish():
+        yield from frame.take(event, line)
+    yield from frame.close()
+
+
+class _Held(NamedTuple):
+    state: Redraw
+    line: Line
+    before: Redraw | None
+    """The state before a cut one, which has the values that the cut one lacks."""
+
+
+class _Frame:
+    def __init__(self, log: Log) -> None:
+        self._wanted_rank = log.options.rank
+        self._day_first = bool(compiled(_DAY_FIRST).search(log.head_text))
+        self._ranks = Ranks()
+        self._crashes = Crashes()
+        self._finished: End | None = None
+        self._bars: dict[str | None, _Held] = {}
+        self._announced: set[str | None] = set()
+        self._step: int | None = None
+        """The latest step of this launch."""
+
+    def take(self, event: Event | Redraw, line: Line) -> Iterable[Event]:
+        if line.rank is not None:
+            self._ranks.seen.add(line.rank)
+        if isinstance(event, Row | Redraw):
+            if self._wanted_rank is not None and line.rank not in (None, self._wanted_rank):
+                return ()
+            if event.step != self._step and not (isinstance(event, Row) and event.closing):
+                self._step = event.step  # training went on, so nothing before was its end
+                self._finished = self._crashes.end = None
+            if isinstance(event, Redraw):
+                return self._redraw(event, line)
+            bar = self._bars.get(line.rank)
+            settled = self._settle(line.rank) if bar and bar.state.complete else []
+            return [*settled, *self._row(event, line)]
+        if isinstance(event, Launch):
+            return self._launch(line)
+        if not isinstance(event, End) or event.outcome is None:
+            return (event,)
+        if event.outcome != "finished":
+            self._crashes.end = self._crashes.end or event
+        elif self._crashes.end is None:
+            self._finished = event
+        return ()
+
+    def overhear(self, line: Line) -> Iterator[Event]:
+        if line.rank is not None:
+            self._ranks.seen.add(line.rank)
+        self._crashes.watch(line)
+        if line.text.startswith("nohup: ignoring input"):
+            yield from self._launch(line)
+        elif line.ending and (arguments := printed_arguments(line.text)):
+            yield from self._launch(line)
+            yield Params(arguments)
+
+    def close(self) -> Iterator[Event]:
+        ranks = self._ranks.seen
+        if ranks and self._wanted_rank is not None and self._wanted_rank not in ranks:
+            known = ", ".join(sorted(ranks)[:16])
+            raise InputError(f"it has no rank {self._wanted_rank}; --rank can be one of {known}")
+        yield from self._conclude(open_ended=not (self._finished or self._crashes.end))
+
+    def _launch(self, line: Line) -> Iterator[Event]:
+        is_late_rank = line.rank is not None and self._announced - {None} != set()
+        is_late_rank = is_late_rank and line.rank not in self._announced
+        if self._crashes.end or (self._step is not None and not is_late_rank):
+            yield from self._conclude(open_ended=False)
+            self._crashes, self._finished, self._step = Crashes(), None, None
+            self._announced.clear()
+            yield Launch()
+        self._announced.add(line.rank)
+
+    def _conclude(self, *, open_ended: bool) -> Iterator[Event]:
+        for rank in list(self._bars):
+            yield from self._settle(rank, open_ended=open_ended)
+        yield from self._ranks.release()
+        if self._finished and self._crashes.end:
+            yield Note(f"after training had finished came {self._crashes.end.error}")
+        if end := self._finished or self._crashes.end:
+            yield end
+
+    def _redraw(self, state: Redraw, line: Line) -> list[Row]:
+        held = self._bars.get(line.rank)
+        same = held is not None and held.state.step == state.step
+        rows = self._settle(line.rank) if held and not same else []
+        before = held.state if held and same and not line.ending else None
+        self._bars[line.rank] = _Held(state, line, before)
+        return rows
+
+    def _settle(self, rank: str | None, *, open_ended: bool = False) -> list[Row]:
+        state, line, before = self._bars.pop(rank)
+        values = {**before.read(), **state.read()} if before else state.read()
+        row = Row(state.step, values, provisional=open_ended and not state.complete)
+        return self._row(row, line)
+
+    def _row(self, row: Row, line: Line) -> list[Row]:
+        if row.time is None and (time := self._clock(line)) is not None:
+            row = row._replace(time=time)
+        if not line.ending and not row.closing:
+            row = row._replace(provisional=True)
+        if line.rank is None or self._wanted_rank is not None:
+            return [row]
+        return list(self._ranks.choose(row, line.rank))
+
+    def _clock(self, line: Line) -> Time | None:
+        if line.time is not None:
+            return line.time
+        header = leading_time(line.text, day_first=self._day_first)
+        return header[0] if header else None
