@@ -1,4 +1,4 @@
-"""JSON and YAML settings files. Nothing in them is ever constructed, imported or run."""
+"""JSON, YAML and Python settings files. Nothing in them is ever constructed, imported or run."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -10,6 +10,7 @@ from logbridge.events import Note, Params
 from logbridge.limits import MAX_NESTING, MAX_SETTINGS_BYTES
 from logbridge.locations import Location
 from logbridge.reading.encoding import decode, sniff_encoding
+from logbridge.reading.python_settings import parse_python_settings
 
 _MAX_YAML_NODES = 1_000_000
 
@@ -24,8 +25,10 @@ def read_text(location: Location) -> str:
 
 
 def read_settings(location: Location) -> Mapping[str, Any]:
-    """The mapping in a `.json` file, or in a YAML file of any other name."""
+    """The mapping in a `.json` or `.py` file, or in a YAML file of any other name."""
     text = read_text(location)
+    if location.name.endswith(".py"):
+        return parse_python_settings(text)
     try:
         settings = json.loads(text) if location.name.endswith(".json") else parse_yaml(text)
     except (ValueError, RecursionError) as error:
