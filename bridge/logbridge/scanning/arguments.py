@@ -16,8 +16,8 @@ _LABELLED = (
 
 def printed_arguments(text: str) -> Mapping[str, object]:
     """The settings in a line such as `Namespace(lr=0.1)` or `config: {'lr': 0.1}`."""
-    if "Namespace(" in text:
-        return keywords(text.partition("Namespace(")[2])
+    if "Namespace(" in text and (call := compiled(r"(?<![\w.])Namespace\(").search(text)):
+        return keywords(text[call.end() :])
     if "{" in text and (label := compiled(_LABELLED).search(text, 0, 200)):
         return mapping(text[label.end() :])
     return {}

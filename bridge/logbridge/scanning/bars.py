@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from logbridge.reading.clocks import parse_duration
-from logbridge.scanning.numbers import compiled
+from logbridge.scanning.numbers import compiled, uncut
 
 # The drawing's glyphs are often garbled, and the closing bracket can be lost or drawn over.
 _BAR = (
@@ -41,6 +41,8 @@ def bars(text: str) -> Iterator[Bar]:
         done, total, endless, clock, postfix = found.groups()
         label = text[start : found.start()].strip().removesuffix("|").rstrip(" |").removesuffix(":")
         start = found.end()
+        if postfix and text[start - 1] != "]":  # tqdm cuts a bar at the terminal's width
+            postfix = uncut(postfix)
         yield Bar(
             label, int(done or endless), int(total) if total else None, clock, postfix or "", start
         )

@@ -43,5 +43,10 @@ class Crashes:
         elif self.end is None and "slurmstepd" in text and "oom" in text:
             self._conclude("failed", text)
 
+    def watch_glued(self, line: Line) -> None:
+        """A line of metrics counts only for the bad news that got glued to its end."""
+        if _TRACEBACK in line.text or "CANCELLED" in line.text:
+            self.watch(line)
+
     def _conclude(self, outcome: Outcome, error: str) -> None:
         self.end = End(outcome, error=error[:_MAX_ERROR_CHARACTERS])

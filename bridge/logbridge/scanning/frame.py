@@ -20,12 +20,14 @@ from logbridge.reading.clocks import leading_time
 from logbridge.reading.lines import Line
 from logbridge.reading.log import Log
 from logbridge.scanning.arguments import printed_arguments
+from logbridge.scanning.dumps import Dumps
 from logbridge.scanning.endings import Crashes
 from logbridge.scanning.numbers import compiled, uncut
 from logbridge.scanning.ranks import Ranks
 
 FINISHED = End("finished")
 
+_CAPTURE_WIDTH = 4096  # where a capture through a pseudo-terminal cuts a line
 _DAY_FIRST = r"(?<![\d/-])(?:1[3-9]|2\d|3[01])[-/]\d\d[-/]20\d\d,? \d\d?:"
 
 
@@ -63,15 +65,16 @@ def scan(log: Log, decoder: Decoder) -> Iterator[Event]:
     yield Launch()
     line = Line("", 0, "\n")
     for line in log.lines():
-        safe = line if line.ending else line._replace(text=uncut(line.text))
+        is_whole = line.ending and len(line.text) != _CAPTURE_WIDTH
+        safe = line if is_whole else line._replace(text=uncut(line.text))
         taken = False
         for event in decoder.read(safe):
             taken = True
             yield from frame.take(event, line)
-        if not taken and line.ending != "\r":
-            yield from frame.overhear(line)
-        elif not line.ending and any(map(str.isdigit, line.text[len(safe.text) :])):
-            yield Note("the last line has no end, so its last number was left out", line.number)
+        if line.ending != "\r":
+            yield from frame.overhear(line, taken=taken)
+        if taken and not is_whole and any(map(str.isdigit, line.text[len(safe.text) :])):
+            yield Note("a line may be cut short, so its last number was left out", line.number)
     for event in decoder.finish():
         yield from frame.take(event, line)
     yield from frame.close()
@@ -90,6 +93,7 @@ class _Frame:
         self._day_first = bool(compiled(_DAY_FIRST).search(log.head_text))
         self._ranks = Ranks()
         self._crashes = Crashes()
+        self._dumps = Dumps()
         self._finished: End | None = None
         self._bars: dict[str | None, _Held] = {}
         self._announced: set[str | None] = set()
@@ -97,6 +101,8 @@ class _Frame:
         """The latest step of this launch."""
 
     def take(self, event: Event | Redraw, line: Line) -> Iterable[Event]:
+        if settings := self._dumps.close():
+            return [*self._launch(line), Params(settings), *self.take(event, line)]
         if line.rank is not None:
             self._ranks.seen.add(line.rank)
         if isinstance(event, Row | Redraw):
@@ -120,7 +126,10 @@ class _Frame:
             self._finished = event
         return ()
 
-    def overhear(self, line: Line) -> Iterator[Event]:
+    def overhear(self, line: Line, *, taken: bool) -> Iterator[Event]:
+        if taken:
+            self._crashes.watch_glued(line)
+            return
         if line.rank is not None:
             self._ranks.seen.add(line.rank)
         self._crashes.watch(line)
@@ -129,6 +138,9 @@ class _Frame:
         elif line.ending and (arguments := printed_arguments(line.text)):
             yield from self._launch(line)
             yield Params(arguments)
+        if settings := self._dumps.watch(line, before_training=self._step is None):
+            yield from self._launch(line)
+            yield Params(settings)
 
     def close(self) -> Iterator[Event]:
         ranks = self._ranks.seen

@@ -20,6 +20,9 @@ _ALONE = r"(?![\w]|[:/.-]\d)"
 NUMBER = rf"(?:{_WRAPPER})?+(?:{PLAIN})(?:{_UNIT})?{_ALONE}"
 """A number that may be wrapped, as in `tensor(0.5`, or carry a unit. It has no groups."""
 
+FIELD = rf"{_WRAPPER}(?:{PLAIN})[^()]{{0,200}}+\)|(?:{PLAIN})(?:{_UNIT})??"
+"""A number with all its wrapping, for a pattern that itself says what comes next."""
+
 NAME = r"(?<![\w./@-])[^\W\d][\w./@+-]{0,200}+"
 """A name of one word."""
 
@@ -31,7 +34,9 @@ compiled = cache(re.compile)
 
 _VALUE = rf"(?:{_WRAPPER})?+({PLAIN})(?:{_UNIT})?{_ALONE}"
 _PAIR = rf"""({NAME})['"]? ?[:=] {{0,20}}+['"]?{_VALUE}"""
-_NOT_SERIES = frozenset({"eta", "ETA", "device"})
+_LABELLED = rf"([^\W\d](?:[^:=]|[:=](?=\S)){{0,200}}?)(?: ?[:=] *+| ++){_VALUE}(?:[,)\]].*| ?\(.*)?"
+_DURATION = r"(?:\d{1,6} days?, )?\d{1,6}:\d\d:\d\d"
+_NOT_SERIES = frozenset({"eta", "ETA", "device", "cuda"})
 
 
 def number(text: str) -> float | None:
@@ -57,6 +62,29 @@ def fields(text: str, separator: str, assignment: str = ":") -> dict[str, float]
         value = None if is_duration or name in _NOT_SERIES else number(printed)
         if name and value is not None:
             values[name] = value
+    return values
+
+
+def labelled(text: str) -> dict[str, float]:
+    """`name: number`, `name=number` or `name number` between any of the usual separators."""
+    values = {}
+    for field in compiled(r"[|\t;]|, | - ").split(text):
+        found = pairs(field)
+        whole = None if len(found) > 1 else compiled(_LABELLED).fullmatch(field.strip(" ,"))
+        values.update({whole[1].rstrip(): _as_float(whole[2])} if whole else found)
+    return {name: value for name, value in values.items() if name not in _NOT_SERIES}
+
+
+def colon_pairs(text: str) -> dict[str, float]:
+    """`name: number` throughout, where a name is all that stands since the value before it."""
+    name, *pieces = compiled(_DURATION).sub("-", text).split(": ")
+    values = {}
+    for piece in pieces:
+        printed, _, rest = piece.lstrip().partition(" ")
+        name = compiled(r"\t|  |, ").split(name.strip(" ,"))[-1].strip()
+        if name and name not in _NOT_SERIES and (value := number(printed)) is not None:
+            values[name] = value
+        name = rest
     return values
 
 

@@ -1,0 +1,63 @@
+"""Settings that a program prints over several lines."""
+
+from collections.abc import Mapping
+
+from logbridge.errors import InputError
+from logbridge.limits import MAX_SETTINGS_BYTES
+from logbridge.reading.lines import Line
+from logbridge.reading.settings import parse_yaml
+from logbridge.scanning.arguments import assignments, literal, mapping
+from logbridge.scanning.numbers import compiled
+
+_HEADING = (
+    r"(?i)(?<!end of )\b(?:args|arguments|config(?:uration|s)?|options|settings"
+    r"|hyper[-_ ]?parameters)(?: ?:| ?[-=*]{3,}+)$"
+)
+_CONTINUES = r"[\s)\]}#]|- |[A-Za-z_][\w.-]{0,200}+(?: ?=|:(?: |$)| \.{3})"
+_DOTTED = r"(?m)^ *+([\w.-]{1,200}+) \.{3,}+ (.*)$"
+_ASSIGNED = r"(?m)^[ \t]*+([A-Za-z_][\w.-]{0,200}+) *+= *+(.*?),?$"
+
+
+class Dumps:
+    """Collects the block under a heading such as `Config:`, or a pretty-printed dict."""
+
+    def __init__(self) -> None:
+        self._block: list[str] | None = None
+        self._rank: str | None = None
+        self._size = 0
+
+    def watch(self, line: Line, *, before_training: bool) -> Mapping[str, object]:
+        """The settings of the block that this line ends, if it ends one."""
+        text = line.text
+        if self._block is not None:
+            if line.rank != self._rank:
+                return {}
+            if compiled(_CONTINUES).match(text) and self._size < MAX_SETTINGS_BYTES:
+                self._block += [text] if line.ending else []
+                self._size += len(text)
+                return {}
+        settings = self.close()
+        if text[-1] in ":-=*" and compiled(_HEADING).search(text[-120:]):
+            self._block, self._rank = [], line.rank
+        elif before_training and text.startswith(("{'", '{"')) and text.endswith(","):
+            self._block, self._rank = [text], line.rank
+        return settings
+
+    def close(self) -> Mapping[str, object]:
+        block, self._block, self._size = self._block, None, 0
+        return _settings("\n".join(block)) if block else {}
+
+
+def _settings(text: str) -> Mapping[str, object]:
+    if text.startswith("{"):
+        return mapping(text)
+    if found := compiled(_DOTTED).findall(text):
+        return {name: literal(value) for name, value in found}
+    if compiled(_ASSIGNED).match(text):
+        lines = compiled(_ASSIGNED).findall(text)
+        return assignments(text) or {name: literal(value) for name, value in lines}
+    try:
+        document = parse_yaml(text.expandtabs(2))
+    except InputError:
+        return {}
+    return document if isinstance(document, dict) else {}
