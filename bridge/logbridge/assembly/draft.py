@@ -92,7 +92,7 @@ class Draft:
                 )
         elif self.first_row is None:
             self.first_row = row
-        if self._ended and not closing:
+        if self._ended and not closing and not _precedes(time, self.end.time):
             self.end, self._ended = End(), False
 
     def add(self, event: Event) -> None:
@@ -155,6 +155,11 @@ def collect(events: Iterable[Event]) -> list[Draft]:
         else:
             draft.add(event)
     return list(drafts.values())
+
+
+def _precedes(time: Time | None, end: Time | None) -> bool:
+    """The files of one log overlap in time, so a row can be read after an end that it preceded."""
+    return isinstance(time, float) and isinstance(end, float) and time < end
 
 
 def _completed(known: _Facts, news: _Facts) -> _Facts:
