@@ -162,7 +162,7 @@ class _Frame:
     def _conclude(self, *, open_ended: bool) -> Iterator[Event]:
         for rank in list(self._bars):
             yield from self._settle(rank, open_ended=open_ended)
-        yield from self._ranks.release()
+        yield from self._ranks.release(open_ended=open_ended)
         if self._finished and self._crashes.end:
             yield Note(f"after training had finished came {self._crashes.end.error}")
         if end := self._finished or self._crashes.end:

@@ -52,12 +52,12 @@ class Ranks:
                 rows[:] = (other for other in rows if other.step > row.step)
         yield row._replace(values=chosen)
 
-    def release(self) -> Iterator[Row | Note]:
+    def release(self, *, open_ended: bool) -> Iterator[Row | Note]:
         """At a launch's end: the points that the followed rank never printed."""
         for (name, _), series in self._series.items():
             if rows := max(series.waiting.values(), key=len, default=None):
                 *earlier, last = rows
-                yield from _only(name, [*earlier, last._replace(provisional=True)])
+                yield from _only(name, [*earlier, last._replace(provisional=open_ended)])
         if self._left_out:
             followed = ", ".join(sorted(self._followed))
             yield Note(

@@ -1,0 +1,40 @@
+"""A loop that prints batches within epochs from zero, and validates after each epoch."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from logbridge.events import Event, Launch, Note, Row
+from logbridge.scanning.epochs import GlobalSteps
+from logbridge.scanning.frame import Decoder
+from logbridge.scanning.numbers import compiled, number
+
+STEPS = "epoch * length + i, all from 0; validation stands at its epoch's last batch"
+
+_AVERAGE = r": ++[^\s(]++ ?\( *+([^\s()]++)\)"
+
+
+class EpochLoop(Decoder):
+    def __init__(self) -> None:
+        self._epochs = GlobalSteps(first_epoch=0)
+        self._evaluations: Counter[str] = Counter()
+
+    def launched(self) -> Iterator[Event]:
+        self._epochs.latest = None
+        yield Launch()
+
+    def trained(self, epoch: int, batch: int, batches: int, values: Mapping[str, float]) -> Row:
+        self._evaluations.clear()
+        return Row(self._epochs.step(epoch, batch, batches), {**values, "epoch": epoch})
+
+    def validated(self, values: Mapping[str, float], group: str = "") -> Event:
+        """A second evaluation after one epoch (another model or data set) gets its own names."""
+        if (step := self._epochs.latest) is None:
+            return Note("an evaluation with no training line before it was left out")
+        self._evaluations[group] += 1
+        suffix = f" ({count})" if (count := self._evaluations[group]) > 1 else ""
+        return Row(step, {group + name + suffix: v for name, v in values.items()}, validation=True)
+
+
+def averaged(text: str) -> str:
+    """`loss: 0.7 (0.9)` as `loss: 0.9`."""
+    return compiled(_AVERAGE).sub(lambda m: m[0] if number(m[1]) is None else f": {m[1]}", text)

@@ -1,0 +1,70 @@
+"""The text log that MMCV wrote and MMEngine inherited."""
+
+from collections.abc import Iterator
+
+from logbridge.events import Event, Launch, Note, Row
+from logbridge.scanning.epochs import GlobalSteps
+from logbridge.scanning.frame import FINISHED, Decoder
+from logbridge.scanning.numbers import colon_pairs, compiled
+from logbridge.sources import Line
+
+STEPS = "the iteration, as (epoch - 1) * length + i where the log counts within epochs"
+
+_METRICS = (
+    r"\b(?P<unit>Epoch|Iter)(?:\((?P<mode>train|val|test)\))? *+"
+    r"(?:\[ *+(?P<epoch>\d{1,9})\] ?(?=\[))?\[ *+(?P<done>\d{1,12})(?:/(?P<total>\d{1,12}))?\]\s"
+)
+_CHECKPOINT = r"Saving checkpoint at (\d{1,12}) iterations"
+_LAUNCHES = ("System environment:", "Environment info:")
+
+
+class OpenMMLab(Decoder):
+    def __init__(self) -> None:
+        self._epochs = GlobalSteps(first_epoch=1)
+        self._by_epoch = False
+        self._iteration: int | None = None
+
+    def read(self, line: Line) -> Iterator[Event]:
+        text = line.text
+        if text.endswith(_LAUNCHES):
+            self._iteration = None
+            yield Launch()
+        elif saved := compiled(_CHECKPOINT).search(text):
+            # Validation follows, perhaps between two logged iterations.
+            self._iteration, self._by_epoch = int(saved[1]), False
+        elif found := compiled(_METRICS).search(text):
+            values = _values(text[found.end() :])
+            epoch = int(found["epoch"]) if found["epoch"] else None
+            if found["mode"] in (None, "train"):
+                if found["total"]:
+                    yield from self._training(
+                        values, epoch, int(found["done"]), int(found["total"])
+                    )
+            elif " eta: " not in text and found["total"] in (None, found["done"]):
+                yield from self._evaluation(values, epoch, found["mode"])
+
+    def _training(
+        self, values: dict[str, float], epoch: int | None, done: int, total: int
+    ) -> Iterator[Event]:
+        self._by_epoch = epoch is not None
+        self._iteration = done if epoch is None else self._epochs.step(epoch, done, total)
+        yield Row(self._iteration, values if epoch is None else {**values, "epoch": epoch})
+        if epoch is None and done == total:
+            yield FINISHED
+
+    def _evaluation(
+        self, values: dict[str, float], epoch: int | None, mode: str
+    ) -> Iterator[Event]:
+        step = self._epochs.end_of(epoch) if self._by_epoch else self._iteration
+        if step is None:
+            step = epoch or 0
+            yield Note("an evaluation with no training line before it stands at its epoch, or at 0")
+        if mode == "test":
+            values = {f"test/{name}": value for name, value in values.items()}
+        yield Row(step, values, validation=True)
+
+
+def _values(text: str) -> dict[str, float]:
+    # One MMEngine release prints no space before `data_time`.
+    values = colon_pairs(compiled(r"(?<=\d)data_time").sub("  data_time", text))
+    return {name: value for name, value in values.items() if not name.endswith("copypaste")}

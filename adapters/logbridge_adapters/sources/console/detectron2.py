@@ -1,0 +1,79 @@
+"""Detectron2's `log.txt` and terminal output."""
+
+from collections.abc import Iterator
+
+from logbridge.events import Event, Launch, Note, Row
+from logbridge.scanning.frame import FINISHED, Decoder
+from logbridge.scanning.numbers import colon_pairs, compiled, number
+from logbridge.sources import Confidence, Line, Log, Source
+
+_TRAINING = r"utils\.events\b.{0,80}?\biter: (\d{1,18})\s"
+_DATASET = r"Evaluation results for (\S++) in csv format"
+
+
+class Detectron2(Decoder):
+    """Results are printed before the line of the iteration that they belong to, so they wait."""
+
+    def __init__(self) -> None:
+        self._last_step: int | None = None
+        """Known once training has reached it."""
+        self._results: dict[str, float] = {}
+        self._first_dataset = self._dataset = self._task = ""
+        self._names: list[str] = []
+
+    def read(self, line: Line) -> Iterator[Event]:
+        text = line.text
+        if found := compiled(_TRAINING).search(text):
+            step = int(found[1])
+            yield Row(step, colon_pairs(text[found.end() :]))
+            yield from self._evaluated(step)
+            self._last_step = step if "eta: 0:00:00 " in text else None
+            if self._last_step is not None:
+                yield FINISHED
+        elif "Rank of current process" in text:
+            yield from self.finish()
+            self._last_step = None
+            yield Launch()
+        elif found := compiled(_DATASET).search(text):
+            self._first_dataset = self._first_dataset or found[1]
+            self._dataset = "" if found[1] == self._first_dataset else f"{found[1]}/"
+        elif "copypaste: " in text and line.ending:
+            self._read_results(text.partition("copypaste: ")[2])
+            if self._last_step is not None:
+                yield from self._evaluated(self._last_step)
+
+    def finish(self) -> Iterator[Event]:
+        if self._results:
+            self._results = {}
+            yield Note("evaluation results that no iteration follows were left out")
+
+    def _read_results(self, text: str) -> None:
+        cells = text.split(",")
+        if text.startswith("Task: "):
+            self._task, self._names = text.removeprefix("Task: "), []
+        elif not self._names:
+            self._names = cells
+        elif len(cells) == len(self._names):
+            for name, value in zip(self._names, map(number, cells), strict=True):
+                if value is not None:
+                    self._results[f"{self._dataset}{self._task}/{name}"] = value
+
+    def _evaluated(self, step: int) -> Iterator[Event]:
+        if self._results:
+            yield Row(step, self._results, validation=True)
+            self._results = {}
+
+
+def detect(log: Log) -> Confidence:
+    ours = "utils.events" in log.head_text and compiled(_TRAINING).search(log.head_text)
+    return Confidence.CERTAIN if ours else Confidence.NONE
+
+
+SOURCE = Source(
+    name="detectron2-console",
+    summary="Detectron2's log.txt and terminal output",
+    steps="`iter`, which counts from 0",
+    times="the logging header, which has no year",
+    detect=detect,
+    decode=Detectron2.decode,
+)

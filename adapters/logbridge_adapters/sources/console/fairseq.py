@@ -1,0 +1,72 @@
+"""fairseq's log, with its values as JSON, between pipes, or as `name=value`."""
+
+from collections.abc import Iterator
+
+from logbridge.events import Event, Launch, Note, Params, Row
+from logbridge.scanning.arguments import mapping
+from logbridge.scanning.frame import FINISHED, Decoder
+from logbridge.scanning.numbers import compiled, labelled, pairs
+from logbridge.sources import Confidence, Line, Log, Source
+
+_JSON = r'\{"epoch": \d'
+_PIPES = r"\bepoch (\d{3,9})(?: \| valid on ['\"]?([\w.-]{1,80})['\"]? subset)?(:| \|) "
+_SIGN = r'(?:\{"epoch": \d|\bepoch \d{3,9}(?::| \|) ).{0,4000}?num_updates(?:": "| |=)\d'
+
+
+class Fairseq(Decoder):
+    def __init__(self) -> None:
+        self._on_bar: float | None = None
+
+    def read(self, line: Line) -> Iterator[Event]:
+        text = line.text
+        if "num_updates" in text and (values := self._values(text)):
+            counter = next((name for name in values if name.endswith("num_updates")), "")
+            if (step := values.pop(counter, None)) is not None and step.is_integer():
+                yield Row(int(step), {n: v for n, v in values.items() if "best_" not in n})
+            elif line.ending:
+                yield Note("a line with no num_updates was skipped", line.number, warning=True)
+        elif "{'_name': " in text and (settings := mapping(text[text.index("{") :])):
+            yield Launch()
+            yield Params(settings)
+        elif "done training in " in text:
+            yield FINISHED
+
+    def _values(self, text: str) -> dict[str, float]:
+        if record := compiled(_JSON).search(text):
+            values = pairs(text[record.start() :])
+            # An epoch's summary prefixes its names, so its `wall` passes for another series.
+            if "train_num_updates" in values and "train_wall" in values:
+                values["train/wall"] = values.pop("train_wall")
+            return values
+        if not (found := compiled(_PIPES).search(text)):
+            return {}
+        epoch, subset, separator = found.groups()
+        rest = text[found.end() :]
+        if separator == ":":
+            return {} if subset else self._within_epoch(rest, int(epoch))
+        # The means over an epoch and over a validation set reuse the running values' names.
+        group = "train" if subset is None else "val" if subset == "valid" else subset
+        return {f"{group}/{name}": value for name, value in labelled(rest).items()}
+
+    def _within_epoch(self, text: str, epoch: int) -> dict[str, float]:
+        values = pairs(text)
+        if "%|" in text:  # a bar repeats its values until the next logging interval
+            previous, self._on_bar = self._on_bar, values.get("num_updates")
+            if previous == self._on_bar:
+                return {}
+        return {"epoch": epoch, **values}
+
+
+def detect(log: Log) -> Confidence:
+    ours = "num_updates" in log.head_text and compiled(_SIGN).search(log.head_text)
+    return Confidence.CERTAIN if ours else Confidence.NONE
+
+
+SOURCE = Source(
+    name="fairseq-console",
+    summary="fairseq's log, in its json, simple and tqdm formats",
+    steps="`num_updates`",
+    times="the logging header",
+    detect=detect,
+    decode=Fairseq.decode,
+)

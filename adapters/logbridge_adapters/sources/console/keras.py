@@ -1,0 +1,112 @@
+"""What Keras's `fit` prints, with a bar (verbose=1) or without (verbose=2)."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from logbridge.events import Event, Launch, Note
+from logbridge.scanning.frame import FINISHED, Decoder, Redraw
+from logbridge.scanning.numbers import compiled, number
+from logbridge.sources import Confidence, Line, Log, Source
+
+_HEADER = r"Epoch (\d{1,9})/(\d{1,9})$"
+_STATE = (
+    r"(?<![\d/])(\d{1,12})/(\d{1,12}|Unknown) (?:\[[=>.]++\] |[^\x00-\x7f]++ |(?=- \d++s |\d++s ))"
+    r"|^ ?(?:- )?(?=\d++s - )"  # early versions print no counter under verbose=2
+)
+
+
+class _State(NamedTuple):
+    done: int
+    total: int | None
+    size: int
+    """How many values it shows."""
+    is_last: bool
+
+
+class Keras(Decoder):
+    def __init__(self) -> None:
+        self._epoch: int | None = None
+        self._epochs = 0
+        self._state: _State | None = None
+
+    def read(self, line: Line) -> Iterator[Event | Redraw]:
+        text = line.text
+        if "Epoch " in text and (header := compiled(_HEADER).search(text)):
+            yield from self._begin(int(header[1]), int(header[2]))
+        elif text.endswith(": early stopping"):
+            yield FINISHED
+        elif self._epoch is not None and ": " in text:
+            # A capture that lost its carriage returns has every state on one line.
+            found = list(compiled(_STATE).finditer(text))
+            ends = [following.start() for following in found[1:]] + [len(text)]
+            for state, end in zip(found, ends, strict=False):
+                total = int(state[2]) if state[2] and state[2].isdigit() else None
+                is_whole = end < len(text) or line.ending != ""
+                shown = text[state.end() : end]
+                yield from self._drawn(self._epoch, int(state[1] or 0), total, shown, is_whole)
+
+    def _begin(self, epoch: int, epochs: int) -> Iterator[Event]:
+        state = self._state
+        if epoch == 1 and state and not state.is_last and state.done > 0.9 * (state.total or 1e12):
+            return  # TensorFlow 1.14 to 2.0 print a stray header when validation starts
+        if epochs == self._epochs == 1 and self._epoch is not None:
+            epoch = self._epoch + 1
+            yield Note("fits of one epoch each were numbered onward")
+        elif epoch == 1:
+            yield Launch()
+        self._epoch, self._epochs, self._state = epoch, epochs, None
+
+    def _drawn(
+        self, epoch: int, done: int, total: int | None, shown: str, is_whole: bool
+    ) -> Iterator[Event | Redraw]:
+        is_timed = "ETA:" in shown
+        size = shown.count(": ") - is_timed
+        if size == 0:
+            return
+        # Keras 3 draws the full bar with `0s` left, validates, and then draws it for good.
+        may_validate = is_timed or (shown.startswith("0s ") and " - val_" not in shown and done > 1)
+        is_full = done == total or not done
+        state = _State(done, total, size, is_full and is_whole and not may_validate)
+        if self._state and not _follows(self._state, state):
+            return
+        self._state = state
+        yield Redraw(epoch, partial(_values, shown), state.is_last)
+        if state.is_last and epoch == self._epochs:
+            yield FINISHED
+
+
+def _follows(before: _State, state: _State) -> bool:
+    """Whether this is still the epoch's bar, since `evaluate` draws the same kind."""
+    if before.total is not None and (state.total != before.total or state.done < before.done):
+        return False
+    return not before.is_last or state.size > before.size
+
+
+def _values(shown: str) -> dict[str, float]:
+    fields = (field.partition(": ") for field in shown.removeprefix("- ").split(" - "))
+    values = ((name, number(printed)) for name, _, printed in fields if name != "ETA")
+    return {name: value for name, value in values if value is not None}
+
+
+def detect(log: Log) -> Confidence:
+    if "Epoch " not in log.head_text or " - " not in log.head_text:
+        return Confidence.NONE
+    in_epoch = False
+    for line in log.head:
+        if "Epoch " in line.text and compiled(_HEADER).search(line.text):
+            in_epoch = True
+        state = compiled(_STATE).search(line.text) if in_epoch else None
+        if state and _values(line.text[state.end() :]):
+            return Confidence.CERTAIN
+    return Confidence.NONE
+
+
+SOURCE = Source(
+    name="keras-console",
+    summary="What Keras 2 and 3 print while fitting, with verbose 1 or 2",
+    steps="the `Epoch N/M` header",
+    times="the line's clock, if it has one",
+    detect=detect,
+    decode=Keras.decode,
+)

@@ -1,0 +1,73 @@
+"""PyTorch Lightning's progress bar, drawn by tqdm or by Rich."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from logbridge.events import Event, Launch
+from logbridge.scanning.bars import bars
+from logbridge.scanning.frame import FINISHED, Decoder, Redraw
+from logbridge.scanning.numbers import compiled, labelled
+from logbridge.sources import Confidence, Line, Log, NativeName, Source
+
+_LABEL = r"Epoch (\d{1,9})$"
+_RICH_BAR = r"Epoch (\d{1,9})/-?\d++ ++[━╸╺]++ ++(\d{1,12})/\S++ .{0,60}?it/s ++(.*)"
+_BANNERS = (
+    "GPU available: ",
+    "Sanity Checking",
+    "Validation sanity check",
+    "Validation DataLoader",
+)
+_ENDINGS = ("`Trainer.fit` stopped", "Signaling Trainer to stop")
+
+
+class Lightning(Decoder):
+    def __init__(self) -> None:
+        self._epoch: int | None = None
+
+    def read(self, line: Line) -> Iterator[Event | Redraw]:
+        text = line.text
+        for epoch, done, postfix in _states(text):
+            # An epoch opens with the values of the one before. The bar is then reset to 0 under
+            # the old number, and only that state has the means over the epoch.
+            if postfix and (done or epoch == self._epoch):
+                self._epoch = epoch
+                yield Redraw(epoch, partial(_values, postfix))
+        if "GPU available: " in text:
+            self._epoch = None
+            yield Launch()
+        elif text.startswith("Testing") or any(ending in text for ending in _ENDINGS):
+            yield FINISHED
+
+
+def _states(text: str) -> Iterator[tuple[int, int, str]]:
+    """The epoch, the batches done and the values of each training bar in a line."""
+    if "Epoch " not in text:
+        return
+    for bar in bars(text):
+        if label := compiled(_LABEL).search(bar.label):
+            yield int(label[1]), bar.done, bar.postfix
+    if "━" in text and (rich := compiled(_RICH_BAR).search(text)):
+        yield int(rich[1]), int(rich[2]), rich[3]
+
+
+def _values(postfix: str) -> dict[str, float]:
+    return {name: value for name, value in labelled(postfix).items() if name != "v_num"}
+
+
+def detect(log: Log) -> Confidence:
+    text = log.head_text
+    ours = "v_num" in text or any(banner in text for banner in _BANNERS)
+    if ours and any(postfix for line in log.head for *_, postfix in _states(line.text)):
+        return Confidence.CERTAIN
+    return Confidence.NONE
+
+
+SOURCE = Source(
+    name="lightning-console",
+    summary="PyTorch Lightning's progress bar",
+    steps="the bar's `Epoch N`, whose last state gives the point",
+    times="the line's clock, if it has one",
+    detect=detect,
+    decode=Lightning.decode,
+    native=lambda _tracker, name: NativeName(name),
+)

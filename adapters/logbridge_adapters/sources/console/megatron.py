@@ -1,0 +1,64 @@
+"""What Megatron-LM and Megatron-DeepSpeed print."""
+
+from collections.abc import Iterator
+
+from logbridge.events import Event, Row, Start
+from logbridge.reading.clocks import parse_time
+from logbridge.scanning.frame import FINISHED, Decoder
+from logbridge.scanning.numbers import COUNTER, compiled, fields
+from logbridge.sources import Confidence, Line, Log, Source
+
+_TRAINING = rf"\biteration ++{COUNTER} \|"
+_VALIDATION = (
+    r"validation (?:loss|results) at (?:iteration (\d{1,18})|the end of training)([^|]{0,40})\|"
+)
+_BEGINNING = "[before the start of training step] datetime: "
+_MILLISECONDS = "elapsed time per iteration (ms)"
+
+
+class Megatron(Decoder):
+    def __init__(self) -> None:
+        self._step: int | None = None
+        self._elapsed = 0.0
+
+    def read(self, line: Line) -> Iterator[Event]:
+        text = line.text
+        if found := compiled(_TRAINING).search(text):
+            step, values = int(found[1]), fields(text[found.end() :], "|")
+            self._advance(step, values.get(_MILLISECONDS, 0))
+            yield Row(step, values, elapsed=self._elapsed)
+        elif found := compiled(_VALIDATION).search(text):
+            at = int(found[1]) if found[1] else self._step
+            # The closing evaluations can share a step with the last ordinary one.
+            group = "test/" if "test" in found[2] else "final/" if found[2].strip() else ""
+            values = {group + n: v for n, v in fields(text[found.end() :], "|").items()}
+            if at is not None:
+                yield Row(at, values, elapsed=self._elapsed, validation=True, closing=bool(group))
+        elif _BEGINNING in text and line.ending:
+            self._step, self._elapsed = None, 0.0
+            yield Start(time=parse_time(text.partition(_BEGINNING)[2]))
+        elif "[after training is done]" in text:
+            yield FINISHED
+
+    def _advance(self, step: int, milliseconds: float) -> None:
+        """The time is a mean since the line before, which a resumed launch does not show."""
+        previous = self._step if self._step is not None else 0 if step <= 100 else step - 1
+        if milliseconds > 0:
+            self._elapsed += max(0, step - previous) * milliseconds / 1000
+        self._step = step
+
+
+def detect(log: Log) -> Confidence:
+    text = log.head_text
+    ours = "elapsed time per iteration" in text and compiled(_TRAINING).search(text)
+    return Confidence.CERTAIN if ours else Confidence.NONE
+
+
+SOURCE = Source(
+    name="megatron-console",
+    summary="What Megatron-LM and Megatron-DeepSpeed print",
+    steps="`iteration N/M`",
+    times="the line's clock, or the start of training plus the time per iteration",
+    detect=detect,
+    decode=Megatron.decode,
+)

@@ -1,0 +1,62 @@
+"""The `MetricLogger` of torchvision's references, which DeiT, DETR, MAE and DINO copied."""
+
+from collections.abc import Iterator
+
+from logbridge.events import Event
+from logbridge.scanning.frame import FINISHED
+from logbridge.scanning.numbers import COUNTER, NAME, NUMBER, colon_pairs, compiled, number
+from logbridge.sources import Confidence, Line, Log, Source
+from logbridge_adapters.sources.console._epoch_loop import STEPS, EpochLoop, averaged
+
+_TRAINING = rf"Epoch:? ?\[(\d{{1,9}})(?:/\d++)?\]:?\s++\[ *+{COUNTER}\]\s++(?=eta: )"
+_EVALUATING = r"(?i)\b(?:test|val|eval)[^\[]{0,40}+(?:\[\d++\]\s++)?\[ *+\d++/\d++\]\s++eta: "
+_RESULT = r"(?:^|\s)(?:\*|Test:( EMA)?) ++(?=[A-Za-z][\w@-]*+ ++[\dn])"
+_RESULT_PAIR = rf"({NAME}) ++({NUMBER})"
+_AVERAGES = "Averaged stats: "
+_BRACKETS = r" \([^()]{0,40}+\)"
+
+
+class MetricLogger(EpochLoop):
+    def __init__(self) -> None:
+        super().__init__()
+        self._is_evaluating = False
+        self._result: dict[str, float] = {}
+
+    def read(self, line: Line) -> Iterator[Event]:
+        text = line.text
+        if compiled(_EVALUATING).search(text):
+            self._is_evaluating, self._result = True, {}
+        elif found := compiled(_TRAINING).search(text):
+            self._is_evaluating = False
+            values = colon_pairs(compiled(_BRACKETS).sub("", text[found.end() :]))
+            yield self.trained(int(found[1]), int(found[2]), int(found[3]), values)
+        elif found := compiled(_RESULT).search(text):
+            printed = compiled(_RESULT_PAIR).findall(text, found.end())
+            values = {name: value for name, n in printed if (value := number(n)) is not None}
+            if values and values != self._result:  # each process may print it
+                self._result = values
+                yield self.validated(values, "EMA/" if found[1] else "")
+        elif self._is_evaluating and _AVERAGES in text and line.ending:
+            self._is_evaluating = False
+            yield self.validated(colon_pairs(averaged(text.partition(_AVERAGES)[2])))
+        elif "Start training" in text:
+            yield from self.launched()
+        elif compiled(r"Training time \d").search(text):
+            yield FINISHED
+
+
+def detect(log: Log) -> Confidence:
+    ours = " eta: " in log.head_text.replace("\t", " ") and compiled(_TRAINING).search(
+        log.head_text
+    )
+    return Confidence.CERTAIN if ours else Confidence.NONE
+
+
+SOURCE = Source(
+    name="metriclogger-console",
+    summary="The MetricLogger of torchvision's references, DeiT, DETR, MAE and DINO",
+    steps=STEPS,
+    times="the time of day before each line, if there is one",
+    detect=detect,
+    decode=MetricLogger.decode,
+)

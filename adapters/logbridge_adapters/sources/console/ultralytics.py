@@ -1,0 +1,95 @@
+"""The tables that Ultralytics and YOLOv5 print: values stand under a header, with no names."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from logbridge.events import Event, Launch, Note, Params, Row
+from logbridge.scanning.arguments import keywords
+from logbridge.scanning.frame import FINISHED, Decoder, Redraw
+from logbridge.scanning.numbers import compiled, number
+from logbridge.sources import Confidence, Line, Log, Source
+
+_TRAINING_HEADER = r"\bEpoch ++((?:GPU|gpu)_mem(?: ++[\w/-]++)++)"
+_TRAINING_ROW = r"(?<!\S)(\d{1,9})/\d{1,9} ++([\d.]++G(?: ++(?:[\d.e+-]++|nan|inf))*+)(?![^\s:])"
+_VALIDATION_HEADER = r"\b(?:Class ++(?=Images )|classes ++(?=top1))(.*?)(?::(?!\.)|$)"
+_VALIDATION_ROW = r"(?<!\S)all((?: ++(?:[\d.e+-]++|nan))++) *+$"
+_SETTINGS = r"(?:^|\s|/)(trainer|train|hyperparameters): (?=\w++=)"
+# These describe the latest batch or the data set, and not the model.
+_SIZES = {"Instances", "Size", "Images", "Labels", "Targets", "labels", "targets", "img_size"}
+
+
+class Yolo(Decoder):
+    def __init__(self) -> None:
+        self._training: list[str] = []
+        self._validation: list[str] = []
+        self._epoch: int | None = None
+
+    def read(self, line: Line) -> Iterator[Event | Redraw]:
+        text = line.text
+        if self._training and (rows := compiled(_TRAINING_ROW).findall(text)):
+            epoch, cells = rows[-1]
+            if len(cells.split()) == len(self._training) or not line.ending:
+                self._epoch = int(epoch)
+                yield Redraw(self._epoch, partial(_values, self._training, cells), "100%" in text)
+            else:
+                yield Note("a row does not fit its header", line.number, warning=True)
+        elif header := compiled(_TRAINING_HEADER).search(text):
+            self._training = header[1].split()
+        elif self._epoch is not None and (row := compiled(_VALIDATION_ROW).search(text)):
+            if len(row[1].split()) == len(self._validation) or not line.ending:
+                yield Row(self._epoch, _values(self._validation, row[1]), validation=True)
+            else:
+                yield Note("a row does not fit its header", line.number, warning=True)
+            self._epoch = None
+        elif header := compiled(_VALIDATION_HEADER).search(text):
+            self._validation = _validation_names(header[1])
+        elif " epochs completed in " in text or "Training complete (" in text:
+            self._epoch = None  # what follows validates the best checkpoint again
+            yield FINISHED
+        elif line.ending and (settings := compiled(_SETTINGS).search(text)):
+            self._epoch = None
+            yield Launch()
+            yield Params(keywords(text[settings.end() :]))
+
+
+def _validation_names(header: str) -> list[str]:
+    """`Box(P R) Mask(P R)` gives `P`, `R`, `Mask/P` and `Mask/R`."""
+    names, group = [], ""
+    for word in header.split():
+        opening, bracket, name = word.rpartition("(")
+        if bracket:
+            group = "" if opening == "Box" else f"{opening}/"
+        names.append(group + name.rstrip(")"))
+    return names
+
+
+def _values(names: Sequence[str], cells: str) -> dict[str, float]:
+    values = zip(names, map(number, cells.split()), strict=False)
+    return {name: value for name, value in values if value is not None and name not in _SIZES}
+
+
+def _detect(log: Log, *, objectness: bool) -> Confidence:
+    """Only YOLOv5 and its kin have an objectness loss."""
+    header = "_mem " in log.head_text and compiled(_TRAINING_HEADER).search(log.head_text)
+    ours = header and (" obj" in header[1]) == objectness
+    return Confidence.CERTAIN if ours else Confidence.NONE
+
+
+SOURCES = [
+    Source(
+        name="ultralytics-console",
+        summary="What Ultralytics prints while training (YOLOv8 and later)",
+        steps="the Epoch column, which counts from 1",
+        times="the line's clock, if it has one",
+        detect=partial(_detect, objectness=False),
+        decode=Yolo.decode,
+    ),
+    Source(
+        name="yolov5-console",
+        summary="What YOLOv5 and YOLOv7 print while training",
+        steps="the Epoch column, which counts from 0",
+        times="the line's clock, if it has one",
+        detect=partial(_detect, objectness=True),
+        decode=Yolo.decode,
+    ),
+]
