@@ -1,7 +1,8 @@
 """The framing of event files: `u64 length | crc(length) | payload | crc(payload)`."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import IO
 
 import google_crc32c
@@ -11,7 +12,7 @@ MAX_RECORD_BYTES = 2**31
 
 _LENGTH = struct.Struct("<Q")
 _CHECKSUM = struct.Struct("<I")
-_HEADER = struct.Struct("<QI")
+_HEADER_BYTES, _CHECKSUM_BYTES = 12, 4
 _CHUNK_BYTES = 2**20
 
 
@@ -36,23 +37,36 @@ def frame(payload: bytes) -> bytes:
     return length + _CHECKSUM.pack(_checksum(length)) + payload + _CHECKSUM.pack(_checksum(payload))
 
 
-def records(stream: IO[bytes]) -> Iterator[bytes]:
-    """Each payload in turn. Offsets count from where the stream stood."""
+def records(stream: IO[bytes], skip: Callable[[int], None] | None = None) -> Iterator[bytes]:
+    """Each payload in turn. Offsets count from where the stream stood.
+
+    A damaged payload does not hide the next record: `skip` gets its offset, and reading goes on.
+    """
     offset = 0
-    while header := _read(stream, _HEADER.size):
-        if len(header) < _HEADER.size:
+    while header := stream.read(_HEADER_BYTES):
+        if len(header) < _HEADER_BYTES:
             raise TornRecord(offset)
-        length, checksum = _HEADER.unpack(header)
-        if checksum != _checksum(header[: _LENGTH.size]) or length > MAX_RECORD_BYTES:
+        if (length := _length(header)) is None:
             raise CorruptRecord(offset)
-        body = _read(stream, length + _CHECKSUM.size)
-        if len(body) < length + _CHECKSUM.size:
+        size = length + _CHECKSUM_BYTES
+        body = stream.read(size) if size <= _CHUNK_BYTES else _read_long(stream, size)
+        if len(body) < size:
             raise TornRecord(offset)
         payload = body[:length]
-        if _CHECKSUM.unpack_from(body, length)[0] != _checksum(payload):
+        if _checksum(payload) == _CHECKSUM.unpack_from(body, length)[0]:
+            yield payload
+        elif skip:
+            skip(offset)
+        else:
             raise CorruptRecord(offset)
-        yield payload
-        offset += _HEADER.size + len(body)
+        offset += _HEADER_BYTES + size
+
+
+@lru_cache(maxsize=1024)  # a file has few different lengths
+def _length(header: bytes) -> int | None:
+    length: int = _LENGTH.unpack_from(header)[0]
+    intact = _checksum(header[: _LENGTH.size]) == _CHECKSUM.unpack_from(header, _LENGTH.size)[0]
+    return length if intact and length <= MAX_RECORD_BYTES else None
 
 
 def _checksum(data: bytes) -> int:
@@ -60,13 +74,10 @@ def _checksum(data: bytes) -> int:
     return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
 
 
-def _read(stream: IO[bytes], size: int) -> bytes:
+def _read_long(stream: IO[bytes], size: int) -> bytes:
     """Up to `size` bytes, in chunks, so that a false length reserves no memory."""
-    data = stream.read(min(size, _CHUNK_BYTES))
-    if len(data) == size:
-        return data
-    chunks, missing = [data], size - len(data)
-    while missing and (chunk := stream.read(min(missing, _CHUNK_BYTES))):
+    chunks = []
+    while size and (chunk := stream.read(min(size, _CHUNK_BYTES))):
         chunks.append(chunk)
-        missing -= len(chunk)
+        size -= len(chunk)
     return b"".join(chunks)

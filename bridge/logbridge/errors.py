@@ -13,6 +13,10 @@ class InputError(LogbridgeError):
     """A log is missing, unreadable or not understood."""
 
 
+class SkippedError(InputError):
+    """A run is rightly left out, like one that was deleted in its store. That is no failure."""
+
+
 class ConflictError(LogbridgeError):
     """The log cannot be imported without changing points that the tracker already holds."""
 

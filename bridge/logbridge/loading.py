@@ -11,7 +11,7 @@ from logbridge.assembly.folders import Piece, join_pieces
 from logbridge.assembly.labels import apply_options
 from logbridge.discovery.bundles import Bundle, Found
 from logbridge.discovery.walk import PathLike, Problem, describe, discover
-from logbridge.errors import InputError, LogbridgeError, UsageError
+from logbridge.errors import InputError, LogbridgeError, SkippedError, UsageError
 from logbridge.events import Attachment
 from logbridge.options import Options
 from logbridge.run import Run
@@ -36,7 +36,7 @@ def load(bundle: Bundle, options: Options) -> Iterator[Run | Problem]:
         except NoPointsError as error:
             pointless.append(Problem(str(logs[0].location), str(error)))
         except (LogbridgeError, OSError) as error:
-            yield Problem(str(logs[0].location), describe(error))
+            yield Problem(str(logs[0].location), describe(error), isinstance(error, SkippedError))
     if not pieces:  # beside a real log, a file with no points is only clutter
         yield from pointless
     for run in join_pieces(pieces):

@@ -26,6 +26,8 @@ class Problem:
 
     source: str
     message: str
+    skipped: bool = False
+    """It was left out on purpose."""
 
     def __str__(self) -> str:
         return f"{self.source}: {self.message}"

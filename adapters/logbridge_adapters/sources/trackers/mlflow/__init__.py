@@ -1,0 +1,1 @@
+"""MLflow runs: an `mlruns` folder, a SQLite database, and experiments on a server."""
