@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 from logbridge.events import Outcome, ParamValue
 
 OnRestart: TypeAlias = Literal["keep", "last", "split", "continue"]
+Decimal: TypeAlias = Literal["point", "comma"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +21,8 @@ class Options:
     step_key: str | None = None
     time_key: str | None = None
     run_key: str | None = None
+    decimal: Decimal | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
     rank: str | None = None
     strict: bool = False
 
