@@ -6,9 +6,10 @@ from typing import NamedTuple
 from logbridge.reading.clocks import parse_duration
 from logbridge.scanning.numbers import compiled, uncut
 
-# The drawing's glyphs are often garbled, and the closing bracket can be lost or drawn over.
+# The drawing's glyphs are often garbled or left out, and the closing bracket can be lost or drawn over.
 _BAR = (
-    r"(?:\d{1,3}%\|[^|]{0,1500}+\| *+(\d{1,18})/(\d{1,18})|(?<![\d.])(\d{1,18})(?:it|/\?))"
+    r"(?:(?:\d{1,3}%(?:\|[^|]{0,1500}+\|)? *+|^ *+)(\d{1,18})/(\d{1,18})"
+    r"|(?<![\d.])(\d{1,18})(?:it|/\?))"
     r" \[(\d[\d:]{3,12}+)(?:<[\d:?]{1,12}+)?+"
     r"(?:, *+(?:[\d.]++|\?) ?[A-Za-z ]{1,20}+/[A-Za-z]{1,20}+)?+"
     r"(?:, ((?:[^\[\]{\r]|\[[^\[\]]{0,200}+\]){0,20000}+))?+\]?"
@@ -34,7 +35,7 @@ class Bar(NamedTuple):
 
 def bars(text: str) -> Iterator[Bar]:
     """Every bar in a line: a capture that lost its carriage returns has many."""
-    if "%|" not in text and "it [" not in text and "/? [" not in text:
+    if " [" not in text:
         return
     start = 0
     for found in compiled(_BAR).finditer(text):

@@ -1,0 +1,35 @@
+"""What the Hugging Face Trainer prints: dicts with no step, between the states of a bar."""
+
+from logbridge.scanning.bars import last_bar
+from logbridge.sources import Confidence, Log, Source
+from logbridge_adapters.sources._transformers import native_name
+from logbridge_adapters.sources.console.hf.dicts import split_dicts
+from logbridge_adapters.sources.console.hf.reader import decode
+
+_OWN_NAMES = ({"loss", "learning_rate", "epoch"}, {"train_runtime"}, {"eval_runtime"})
+
+
+def detect(log: Log) -> Confidence:
+    if "'epoch': " not in log.head_text and "_runtime': " not in log.head_text:
+        return Confidence.NONE
+    confidence = Confidence.NONE
+    for line in log.head:
+        for _, entry in split_dicts(line):
+            if entry and any(names <= entry.values.keys() for names in _OWN_NAMES):
+                return Confidence.CERTAIN
+            if entry and not confidence and "loss" in entry.values:
+                confidence = Confidence.GENERIC
+    # A home-made loop can print `loss` and `epoch` too, but seldom beside a bar.
+    has_bar = confidence and any(last_bar(line.text) for line in log.head)
+    return Confidence.LIKELY if has_bar else Confidence.NONE
+
+
+SOURCE = Source(
+    name="hf-console",
+    summary="Hugging Face Trainer's console output, TRL's and LLaMA-Factory's included",
+    steps="the training bar, checked against `epoch` and the logging interval",
+    times="the last clock line before the bar, plus the bar's elapsed time",
+    detect=detect,
+    decode=decode,
+    native=native_name,
+)

@@ -1,0 +1,73 @@
+"""Tell the training bar from those that load, map and evaluate."""
+
+from dataclasses import dataclass
+
+from logbridge.events import Time
+from logbridge.scanning.bars import Bar
+from logbridge.scanning.numbers import compiled
+from logbridge_adapters.sources.console.hf.dicts import Entry, Mark
+
+_TRAINING_LABEL = r"(?i)(?:\btrain(?:ing)?|\bsteps?|[}\]])$"
+_LONGEST_LABEL = 80  # anything longer is a print that was glued to the bar
+_MAX_OPEN = 8
+
+
+@dataclass(eq=False)
+class Progress:
+    """One bar, from its opening to its latest state."""
+
+    mark: Mark
+    clock: Time | None
+    """When it opened."""
+    first_step: int | None = None
+    """Where it first moved to, if its opening was seen: a resume jumps past the checkpoint."""
+    from_start: bool = False
+
+
+class OpenBars:
+    """A stack, because an evaluation's bar opens and closes inside the training bar."""
+
+    def __init__(self) -> None:
+        self._stack: list[Progress] = []
+
+    def draw(self, bar: Bar, clock: Time | None) -> Progress | None:
+        """The bar that this state belongs to, unless its label says that it does other work."""
+        label = bar.label
+        if not bar.total or (
+            0 < len(label) <= _LONGEST_LABEL and not compiled(_TRAINING_LABEL).search(label)
+        ):
+            return None
+        mark = Mark(bar.done, bar.total, bar.elapsed or 0.0)
+        opens = mark.step == 0 and mark.elapsed == 0
+        for at in reversed(range(len(self._stack))):
+            known = self._stack[at]
+            # Ranks that share a terminal can be a step apart, so only a fall to 0 is a new bar.
+            if known.mark.total == mark.total and not (opens and known.mark.step):
+                del self._stack[at + 1 :]
+                known.mark = mark
+                if known.from_start and not known.first_step:
+                    known.first_step = mark.step
+                return known
+        self._stack = [*self._stack[-_MAX_OPEN:], Progress(mark, clock, from_start=opens)]
+        return self._stack[-1]
+
+    def date_newest(self, clock: Time) -> None:
+        """A clock line before the first step dates a bar that had none above it."""
+        if self._stack and self._stack[-1].clock is None and self._stack[-1].mark.step == 0:
+            self._stack[-1].clock = clock
+
+    def training(self, entry: Entry) -> Progress | None:
+        """The bar that most likely counts the steps of the launch that printed `entry`."""
+        if entry.is_training or entry.is_summary:
+            unfinished = [bar for bar in self._stack if bar.mark.step < bar.mark.total]
+            if unfinished and unfinished[-1] in self._stack[-2:]:
+                return unfinished[-1]
+        if entry.epoch is None and not entry.is_summary:
+            return None  # an evaluation before training began
+        newest = self._stack[-2:]
+        unfinished = [bar for bar in newest if bar.mark.step < bar.mark.total]
+        return max(unfinished or newest, key=lambda bar: bar.mark.elapsed, default=None)
+
+    def with_total(self, low: float, high: float) -> Progress | None:
+        fitting = (bar for bar in self._stack if low <= bar.mark.total <= high)
+        return max(fitting, key=lambda bar: bar.mark.elapsed, default=None)

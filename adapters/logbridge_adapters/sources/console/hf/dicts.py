@@ -1,0 +1,103 @@
+"""The dicts that `Trainer.log` prints."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from logbridge.events import Time
+from logbridge.reading.values import as_number, as_step, flatten
+from logbridge.scanning.arguments import mapping
+from logbridge.scanning.numbers import compiled, number
+from logbridge.sources import Line
+
+_DICT = r"\{'(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
+_WRAPPED = r"[\w.]{1,20}\([^\[]*"  # tensor(0.5, device='cuda:0')
+_STEP_NAMES = ("step", "global_step", "current_steps", "global_step/max_steps")
+
+
+class Mark(NamedTuple):
+    """One state of a bar."""
+
+    step: int
+    total: int
+    elapsed: float
+
+
+@dataclass(slots=True)
+class Entry:
+    """One dict, and what stood around it."""
+
+    values: dict[str, float]
+    line: int
+    printed_step: int | None = None
+    slack: float = 0.0
+    """How far rounding may have moved `epoch`."""
+    words: tuple[str, ...] = ()
+    """The names whose values are not numbers."""
+    time: Time | None = None
+    before: Mark | None = None
+    after: Mark | None = None
+
+    @property
+    def epoch(self) -> float | None:
+        epoch = self.values.get("epoch")
+        return epoch if epoch is not None and 0 <= epoch < 1e9 else None
+
+    @property
+    def is_training(self) -> bool:
+        return "loss" in self.values
+
+    @property
+    def is_summary(self) -> bool:
+        """Evaluating on the training set has the same names, but begins with `train_loss`."""
+        return next(iter(self.values)) == "train_runtime" and not self.is_training
+
+
+def split_dicts(line: Line) -> Iterator[tuple[str, Entry | None]]:
+    """Each of the Trainer's dicts with the text before it, and then the rest of the line."""
+    start = 0
+    if "{'" in line.text:
+        for found in compiled(_DICT).finditer(line.text):
+            if entry := _entry(found[0], line.number):
+                yield line.text[start : found.start()], entry
+                start = found.end()
+    yield line.text[start:], None
+
+
+def _entry(text: str, line: int) -> Entry | None:
+    if "'epoch': " not in text and "_runtime': " not in text:
+        return None
+    try:
+        printed: Mapping[str, object] = json.loads(text.replace("'", '"'))
+    except (ValueError, RecursionError):  # such as `nan`, `None` or a tensor
+        printed = mapping(text)
+    epoch = printed.get("epoch")
+    # The Trainer's epoch is a float once training has begun; a script's settings hold an int.
+    if type(epoch) is int and epoch and "learning_rate" not in printed:
+        return None
+    entry = Entry({}, line)
+    for name, value in flatten(printed) if "{" in text[1:] else printed.items():
+        if name in _STEP_NAMES and (step := as_step(_number(str(value).split("/")[0]))) is not None:
+            entry.printed_step = step
+        elif (point := value if type(value) is float else _number(value)) is not None:
+            entry.values[name] = point
+        elif value is not None:
+            entry.words += (name,)
+    if len(entry.words) > len(entry.values) or not entry.values:
+        return None
+    if isinstance(epoch, str) and entry.epoch:  # version 5 prints four significant digits
+        entry.slack = 0.5 * 10.0 ** (math.floor(math.log10(entry.epoch)) - 3)
+    elif entry.epoch is not None and round(entry.epoch, 2) == entry.epoch:
+        entry.slack = 0.005
+    return entry
+
+
+def _number(value: object) -> float | None:
+    if not isinstance(value, str):
+        return as_number(value)
+    try:
+        return float(value)
+    except ValueError:
+        return number(value) if compiled(_WRAPPED).fullmatch(value) else None

@@ -1,0 +1,172 @@
+"""Sort a log's lines into bars, dicts and the rest, and tell where each launch begins.
+
+`scanning.frame` expects a row with each line. Here a step may be known only thousands of lines
+later, so this loop takes its place.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from logbridge.errors import InputError
+from logbridge.events import Event, Note, Time
+from logbridge.reading.clocks import leading_time
+from logbridge.scanning.bars import bars
+from logbridge.scanning.endings import Crashes
+from logbridge.sources import Line, Log
+from logbridge_adapters.sources.console.hf.bars import OpenBars
+from logbridge_adapters.sources.console.hf.dicts import Entry, split_dicts
+from logbridge_adapters.sources.console.hf.launch import Training, planned_steps
+from logbridge_adapters.sources.console.hf.settings import Blocks
+
+
+def decode(log: Log) -> Iterator[Event]:
+    reader = _Reader(log.options.rank)
+    counter: str | None = None
+    unread: Line | None = None
+    for line in log.lines():
+        text = line.text
+        # Nearly every line is the next state of the same bar, and only the last of them matters.
+        if counter and counter in text and text[-1] == "]" and "?" not in text and "{" not in text:
+            unread = line
+            continue
+        if unread:
+            reader.read_bars(unread.text, unread)
+            unread = None
+        yield from reader.read(line)
+        counter = reader.skippable_counter()
+    if unread:
+        reader.read_bars(unread.text, unread)
+    yield from reader.close()
+
+
+class _Reader:
+    def __init__(self, rank: str | None) -> None:
+        self._rank = rank
+        self._ranks: Counter[str] = Counter()
+        self._bars = OpenBars()
+        self._blocks = Blocks()
+        self._crashes = Crashes()
+        self._training: Training | None = None
+        self._clock: Time | None = None
+        self._counter: str | None = None
+        self._bar_moved = False
+        """Whether the training bar was drawn since the last dict."""
+        self._words: set[str] = set()
+
+    def skippable_counter(self) -> str | None:
+        return None if self._training and self._training.awaits_bar else self._counter
+
+    def read(self, line: Line) -> Iterator[Event]:
+        for text, entry in split_dicts(line):
+            rest = self.read_bars(text, line) if text else ""
+            if entry and self._follows(line):
+                entry.time = line.time or _clock_in(rest)
+                yield from self._add(entry)
+            elif rest and not entry:
+                yield from self._overhear(line._replace(text=rest))
+
+    def read_bars(self, text: str, line: Line) -> str:
+        """Returns the text after the last bar."""
+        end = 0
+        for bar in bars(text):
+            end = bar.end
+            if self._rank is not None and line.rank not in (None, self._rank):
+                continue
+            progress = self._bars.draw(bar, line.time or self._clock)
+            is_moving = progress and progress.mark.step
+            self._counter = f"/{bar.total} [" if is_moving else None
+            if self._training and progress and progress is self._training.bar:
+                self._training.bar_drawn(progress.mark)
+                self._bar_moved = True
+        return text[end:]
+
+    def close(self) -> Iterator[Event]:
+        if self._training:
+            self._training.results |= self._blocks.results
+            yield from self._training.close(self._crashes.end, open_ended=True)
+        elif self._ranks:
+            known = ", ".join(sorted(self._ranks)[:16])
+            raise InputError(f"it has no rank {self._rank}; --rank can be one of {known}")
+        elif self._crashes.end:
+            yield self._crashes.end
+        if self._ranks:
+            text = f"several ranks print dicts: values are from rank {self._rank}"
+            yield Note(f"{text}, and --rank chooses another", count=self._ranks.total())
+        if self._words:
+            names = ", ".join(sorted(self._words)[:8])
+            yield Note(f"values that are not numbers were left out: {names}")
+
+    def _follows(self, line: Line) -> bool:
+        self._rank = line.rank if self._rank is None else self._rank
+        if line.rank is None or line.rank == self._rank:
+            return True
+        self._ranks[line.rank] += 1
+        return False
+
+    def _overhear(self, line: Line) -> Iterator[Note]:
+        if "{'loss': " in line.text or "{'eval_" in line.text:
+            if not line.ending:
+                yield Note("the last dict is cut off and was left out", line.number)
+            elif "}" not in line.text or "'epoch': " in line.text:
+                yield Note("a dict that is broken was skipped", line.number, warning=True)
+        elif line.ending == "\n":
+            self._crashes.watch(line)
+            self._blocks.watch(line.text)
+            if clock := line.time or _clock_in(line.text):
+                self._clock = clock
+                self._bars.date_newest(clock)
+
+    def _add(self, entry: Entry) -> Iterator[Event]:
+        training = self._training
+        if training and self._blocks.results:
+            training.results |= self._blocks.results if training.summary else {}
+            self._blocks.results = {}
+        if training and self._begins_launch(entry, training):
+            yield from training.close(self._crashes.end, open_ended=False)
+            training = None
+        if training is None:
+            training = self._training = Training(self._clock)
+            self._crashes = Crashes()
+        elif entry.is_training:
+            yield from training.release_settled()
+            if self._bar_moved or not training.bar:
+                self._crashes.end = None  # training went on, so that was not its end
+        arguments, plan = self._blocks.take()
+        training.arguments |= arguments
+        training.plan = plan or training.plan
+        self._choose_bar(entry, training)
+        training.add(entry)
+        self._words.update(entry.words)
+        self._bar_moved = False
+
+    def _choose_bar(self, entry: Entry, training: Training) -> None:
+        if training.summary:
+            return
+        if not training.bar or (entry.is_training and not training.has_loss):
+            training.follow(self._bars.training(entry))
+        if entry.is_summary and (planned := planned_steps(entry)):
+            # Dicts that only the exit flushed may stand beside a later evaluation's bar.
+            total = training.bar.mark.total if training.bar else 0
+            if not planned.low <= total <= planned.high:
+                training.follow(self._bars.with_total(*planned) or training.bar)
+
+    def _begins_launch(self, entry: Entry, training: Training) -> bool:
+        last = training.latest
+        if last is None:
+            return False
+        went_back = entry.epoch is not None and entry.epoch < (last.epoch or 0) - 2 * last.slack
+        if training.summary:
+            return entry.is_training or went_back or self._blocks.announced
+        interrupted = self._blocks.announced or self._crashes.end is not None
+        if training.bar is None:
+            return self._blocks.announced or (went_back and entry.is_training)
+        newest = self._bars.training(entry)
+        if newest is training.bar or newest is None:
+            return False
+        reopened = entry.is_training and newest.mark.total == training.bar.mark.total
+        return went_back or interrupted or reopened
+
+
+def _clock_in(text: str) -> Time | None:
+    header = leading_time(text)
+    return header[0] if header else None
