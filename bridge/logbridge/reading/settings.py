@@ -10,7 +10,7 @@ from logbridge.events import Note, Params
 from logbridge.limits import MAX_NESTING, MAX_SETTINGS_BYTES
 from logbridge.locations import Location
 from logbridge.reading.encoding import decode, sniff_encoding
-from logbridge.reading.python_settings import parse_python_settings
+from logbridge.scanning.arguments import assignments
 
 _MAX_YAML_NODES = 1_000_000
 
@@ -28,7 +28,9 @@ def read_settings(location: Location) -> Mapping[str, Any]:
     """The mapping in a `.json` or `.py` file, or in a YAML file of any other name."""
     text = read_text(location)
     if location.name.endswith(".py"):
-        return parse_python_settings(text)
+        if not (assigned := assignments(text)) and text.strip():
+            raise InputError("it is not valid Python, or assigns nothing")
+        return assigned
     try:
         settings = json.loads(text) if location.name.endswith(".json") else parse_yaml(text)
     except (ValueError, RecursionError) as error:
