@@ -45,6 +45,8 @@ class Source:
     """Judges by `log.head` or `log.head_bytes` alone: it runs on every file of a backfill."""
     decode: Callable[[Log], Iterable[Event]]
 
+    last_resort: bool = False
+    """Its `detect` is costly, and is asked only about files that no other source claims."""
     folder: Callable[[Location], Location | None] = lambda _: None
     """The run folder that a file belongs to, where the framework's layout says so."""
     joins: bool = False

@@ -1,10 +1,12 @@
 """Recognise a file's format by its content."""
 
+from collections.abc import Iterable
+
 from logbridge import registry
 from logbridge.errors import InputError
 from logbridge.locations import Location
 from logbridge.options import Options
-from logbridge.sources import Confidence, Log, Source
+from logbridge.sources import Log, Source
 
 # Downloads, a config dump or a whole script can precede the first step.
 _LONG_HEAD_BYTES = 4 * 2**20
@@ -20,15 +22,14 @@ def detect(location: Location, options: Options) -> Source:
     log = Log(location, options)
     if not log.head_bytes:
         raise UnrecognisedError("the file is empty")
-    confidence, source = _surest(log)
-    if (
-        confidence <= Confidence.INFERRED
-        and not log.is_binary
-        and len(log.head_bytes) == log.head_size
-    ):
-        confidence, source = _surest(Log(location, options, head_size=_LONG_HEAD_BYTES))
-    if confidence:
-        return source
+    heads = [log]
+    if not log.is_binary and len(log.head_bytes) == log.head_size:
+        heads.append(Log(location, options, head_size=_LONG_HEAD_BYTES))
+    sources = registry.sources().values()
+    for last_resort in (False, True):
+        for head in heads:
+            if source := _surest(head, (s for s in sources if s.last_resort == last_resort)):
+                return source
     if log.is_binary:
         raise UnrecognisedError("it is a binary file, in no format that logbridge reads")
     raise UnrecognisedError(
@@ -37,6 +38,6 @@ def detect(location: Location, options: Options) -> Source:
     )
 
 
-def _surest(log: Log) -> tuple[Confidence, Source]:
-    verdicts = ((source.detect(log), source) for source in registry.sources().values())
-    return max(verdicts, key=lambda verdict: verdict[0])
+def _surest(log: Log, sources: Iterable[Source]) -> Source | None:
+    verdicts = {source: confidence for source in sources if (confidence := source.detect(log))}
+    return max(verdicts, key=verdicts.__getitem__, default=None)
