@@ -1,0 +1,176 @@
+"""Delimited text to records, as programs write it and as spreadsheets save it."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from logbridge.errors import InputError
+from logbridge.events import Note
+from logbridge.limits import MAX_LINE_CHARACTERS
+from logbridge.sources import Line
+from logbridge_adapters.sources.structured._cells import Unended, is_missing, looks_cut, number
+from logbridge_adapters.sources.structured._words import INDEX, counter_rank, key
+
+_SEPARATORS = ",;\t| "
+_MAX_TITLE_LINES = 200
+_MAX_LINES_IN_A_CELL = 200
+_CELLS_TO_COMPARE = 50
+_BRACKETED = r"\((?:[^()]|\([^()]{0,99}\)){0,200}+\)|\[[^\[\]]{0,9999}+\]"
+
+
+class Header(NamedTuple):
+    at: int
+    separator: str
+    names: list[str]
+
+
+def csv_records(lines: Iterable[Line]) -> Iterator[tuple[dict[str, Any], Line] | Note]:
+    """Each row's cells that are not empty, by column, and a note for each line that is no row."""
+    lines = iter(lines)
+    opening = list(islice(lines, _MAX_TITLE_LINES))
+    if not (header := _find_header(opening)):
+        raise InputError("no header with rows of numbers under it was found")
+    if header.at:
+        yield Note("text above the header was skipped", opening[0].number, header.at)
+    names = header.names
+    above: deque[str] = deque(maxlen=_CELLS_TO_COMPARE)
+    rows = _whole_rows(chain(opening[header.at + 1 :], lines), header.separator)
+    for line in rows:
+        cells = _split(line.text, header.separator)
+        if not line.text.strip(f'{header.separator} \t-:=+"'):
+            continue
+        if (again := _repeated_header(cells, names)) is not None:
+            names = again if line.ending else names
+            continue
+        fitted = cells if len(cells) == len(names) else _fitted(cells, names, line)
+        if fitted is None:
+            yield _misfit(cells, names, line)
+            continue
+        record = {name: cell for name, cell in zip(names, fitted, strict=False) if cell}
+        if line.ending:
+            above.extend(filter(None, fitted[len(names) - 1 : len(names)]))
+        elif cells[-1] and not (line.text.endswith('"') and line.text.count('"') % 2 == 0):
+            record[names[-1]] = last = Unended(cells[-1])
+            last.looks_cut = looks_cut(last, above)
+        yield record, line
+
+
+def header_names(lines: Sequence[Line]) -> list[str]:
+    header = _find_header(lines[:_MAX_TITLE_LINES])
+    return header.names if header else []
+
+
+def _find_header(lines: Sequence[Line]) -> Header | None:
+    """The first line of names over numbers; one that names a counter beats a preamble's."""
+    first = None
+    for at, line in enumerate(lines):
+        if line.text.lstrip().startswith(("{", "[{")):
+            break
+        found = [
+            header
+            for separator in _SEPARATORS
+            if separator in line.text and (header := _header(lines, at, separator))
+        ]
+        if found:
+            header = max(found, key=lambda one: (one.separator != " ", len(one.names)))
+            if any(counter_rank(name) is not None for name in header.names):
+                return header
+            first = first or header
+    return first
+
+
+def _header(lines: Sequence[Line], at: int, separator: str) -> Header | None:
+    cells = _split(lines[at].text.lstrip("# "), separator)
+    named = list(filter(None, cells))
+    if len(named) + (not cells[0]) < 2 or 2 * _numbers_in(named) >= len(named):
+        return None
+    if any(number(cell) is not None and not cell.isdigit() for cell in named[:50]):
+        return None
+    names = _names(cells)
+    for line in lines[at + 1 : at + 5]:
+        row = _split(line.text, separator)
+        if _fitted(row, names, line) and _numbers_in(row) >= (
+            len(row) / 2 if separator == " " else 1
+        ):
+            return Header(at, separator, names)
+    return None
+
+
+def _numbers_in(cells: Sequence[str]) -> int:
+    return sum(number(cell) is not None for cell in cells if cell)
+
+
+def _names(cells: Sequence[str]) -> list[str]:
+    """Every column gets a name of its own."""
+    width = max(at for at, cell in enumerate(cells, 1) if cell)
+    names: dict[str, None] = {}
+    for at, cell in enumerate(cells[:width], 1):
+        name = " ".join(cell.split()) or f"column {at}"
+        if at == 1 and cell in ("", "Unnamed: 0"):
+            name = INDEX
+        names[f"{name} (column {at})" if name in names else name] = None
+    return list(names)
+
+
+def _repeated_header(cells: Sequence[str], names: list[str]) -> list[str] | None:
+    """A resumed program writes its header again, perhaps with other columns."""
+    if any(cell[:1].isdigit() for cell in cells):
+        return None
+    known = {key(name): name for name in names}
+    if 2 * sum(key(cell) in known for cell in cells if cell) < min(len(names), len(cells) + 1):
+        return None
+    return _names([known.get(key(cell), cell) if cell else cell for cell in cells])
+
+
+def _fitted(cells: list[str], names: Sequence[str], line: Line) -> list[str] | None:
+    """The cells, if there is no doubt about which column each is in."""
+    if len(cells) >= len(names):
+        return None if any(cells[len(names) :]) else cells
+    # A writer that marks its gaps can have left out only the empty cells at the end.
+    return cells if line.ending and cells[-1] and "" in cells else None
+
+
+def _misfit(cells: Sequence[str], names: Sequence[str], line: Line) -> Note:
+    if not line.ending and len(cells) < len(names):
+        return Note("the last row is cut off and was left out", line.number)
+    if sum(map(bool, cells)) == 1 and not _numbers_in(cells) or all(map(is_missing, cells)):
+        return Note("a line of text between the rows was skipped", line.number)
+    text = f"a row was skipped: it has {len(cells)} cells, and the header has {len(names)}"
+    return Note(text, line.number, warning=True)
+
+
+def _split(text: str, separator: str) -> list[str]:
+    if '"' in text:
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+        text = text.replace("\0", "").strip(" ")
+        cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+    elif separator == " ":
+        cells = text.split() or [""]
+    elif separator == "," and ("(" in text or "[" in text):  # an unquoted tensor(0.5, grad_fn=…)
+        hidden = re.sub(_BRACKETED, lambda found: found[0].replace(",", "\0"), text)
+        cells = [cell.replace("\0", ",") for cell in hidden.split(",")]
+    else:
+        cells = text.split(separator)
+    return list(map(str.strip, cells))
+
+
+def _whole_rows(lines: Iterator[Line], separator: str) -> Iterator[Line]:
+    """Lines, joined where a quoted cell holds a line break."""
+    opens = re.compile(rf'(?:^|{re.escape(separator)})"(?:[^"]|"")*+$')
+    held: list[Line] = []
+    for line in lines:
+        odd = line.text.count('"') % 2
+        if not held and not (odd and opens.search(line.text)):
+            yield line
+            continue
+        held.append(line)
+        if odd and len(held) > 1:
+            yield held[0]._replace(text="\n".join(one.text for one in held), ending=line.ending)
+            held = []
+        elif len(held) > _MAX_LINES_IN_A_CELL:  # the quote was a stray one
+            yield from held
+            held = []
+    yield from held

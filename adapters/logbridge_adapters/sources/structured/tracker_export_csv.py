@@ -1,0 +1,101 @@
+"""The CSV that a chart in TensorBoard, W&B or MLflow offers for download."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from logbridge.events import Event, Start, Switch
+from logbridge.sources import Confidence, Location, Log, Source
+from logbridge_adapters.sources.structured._cells import count, is_missing
+from logbridge_adapters.sources.structured._csv import csv_records, header_names
+from logbridge_adapters.sources.structured._layout import Known
+from logbridge_adapters.sources.structured._one_series import decode_series
+from logbridge_adapters.sources.structured._opening import as_table
+from logbridge_adapters.sources.structured._rows import Item, decode_records
+from logbridge_adapters.sources.structured._words import key
+
+_TENSORBOARD = {"wall_time", "step", "value"}
+_MLFLOW = {"run", "run_id", "metric", "step", "timestamp", "value"}
+_DOWNLOAD = r"run[-_](?P<run>.*?)(?:-tag-|,tag_)(?P<tag>.+)"
+_KERAS_HALF = r"(?:(?P<run>.*)_)?(?P<half>train|validation)"
+_BAND = ("__MIN", "__MAX")
+
+
+def detect(log: Log) -> Confidence:
+    columns = list(as_table(log).columns)
+    ours = set(map(key, columns)) in (_TENSORBOARD, _MLFLOW) or _is_wandb_chart(columns)
+    return Confidence.CERTAIN if ours else Confidence.NONE
+
+
+def decode(log: Log) -> Iterator[Event]:
+    names = header_names(log.head)
+    if _is_wandb_chart(names):
+        items = _by_wandb_run(csv_records(log.lines()), names[0])
+        return decode_records(items, log, Known(step=["step"]))
+    if set(map(key, names)) == _TENSORBOARD:
+        return _tensorboard(log)
+    return decode_records(csv_records(log.lines()), log, Known(step=["step"]))
+
+
+def _tensorboard(log: Log) -> Iterator[Event]:
+    """Only the file's name tells the run and the tag."""
+    stem = _stem(log.location)
+    found = re.fullmatch(_DOWNLOAD, stem)
+    run, tag = found.groups() if found else (".", stem)
+    half = re.fullmatch(_KERAS_HALF, run)
+    run = (half["run"] or ".") if half else run
+    yield Switch(run)
+    if found:
+        yield Start(name=log.location.parent.name or None if run == "." else run)
+    validation = bool(half and half["half"] == "validation")
+    yield from decode_series(log, tag, Known(step=["step"], one_run=True), validation=validation)
+
+
+def _is_wandb_chart(names: list[str]) -> bool:
+    return (
+        len(names) > 1
+        and all(" - " in name for name in names[1:])
+        and (names[0] == "Step" or any(name.endswith(_BAND) for name in names))
+    )
+
+
+def _by_wandb_run(items: Iterable[Item], axis: str) -> Iterator[Item]:
+    """`<run> - <key>` columns, as one record for each run in a row."""
+    for item in items:
+        if type(item) is not tuple:
+            yield item
+            continue
+        record, line = item
+        runs: dict[str, dict[str, Any]] = {}
+        for column, cell in record.items():
+            run, _, name = column.rpartition(" - ")
+            if run and not name.endswith(_BAND) and not is_missing(cell):
+                runs.setdefault(run, {})[name] = cell
+        for run, values in runs.items():
+            own_step = values.pop("_step", None)
+            counts = "time" not in key(axis) or "step" in key(axis)
+            if counts and (own_step is None or count(record.get(axis)) is not None):
+                yield {**values, "run": run, "step": record.get(axis)}, line
+            else:
+                yield {**values, "run": run, "step": own_step, axis: record.get(axis)}, line
+
+
+def _stem(location: Location) -> str:
+    return re.sub(r"(?i)(?:\.(?:csv|txt|gz|bz2|xz|zst))+$", "", location.name) or "value"
+
+
+def download_folder(location: Location) -> Location | None:
+    """TensorBoard's downloads of several tags belong together."""
+    return location.parent if re.fullmatch(_DOWNLOAD, _stem(location)) else None
+
+
+SOURCE = Source(
+    name="tracker-export-csv",
+    summary="A chart's CSV download from TensorBoard, W&B or MLflow",
+    steps="the step column, or the x axis of a W&B chart",
+    times="`Wall time` or `timestamp`; a W&B chart has none",
+    detect=detect,
+    decode=decode,
+    folder=download_folder,
+    joins=True,
+)
