@@ -58,8 +58,8 @@ def leading_time(text: str, *, day_first: bool = False) -> tuple[Time, int] | No
     if found.start("hour") == found.start():
         if before.strip("[( ") or len(found["hour"]) < 2 or not found["second"]:
             return None
-    elif found["m6"] and not found["second"]:
-        return None
+    elif found["m6"] and (not found["second"] or len(found["hour"]) < 2):
+        return None  # a bar's `10/12 0:00:22`
     time = _time(found, day_first)
     return None if time is None else (time, found.end())
 

@@ -25,7 +25,7 @@ def printed_arguments(text: str) -> Mapping[str, object]:
 
 def keywords(text: str) -> dict[str, object]:
     """`lr=0.1, betas=(0.9, 0.99), name=my run`, as far as an unmatched closing bracket."""
-    parts = (part.strip().partition("=") for part in _top_level(text[:MAX_SETTINGS_BYTES]))
+    parts = (part.strip(" \n,").partition("=") for part in _top_level(text[:MAX_SETTINGS_BYTES]))
     return {name: literal(value) for name, equals, value in parts if equals and " " not in name}
 
 

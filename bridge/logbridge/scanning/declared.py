@@ -45,6 +45,8 @@ class Declaration:
     finished: Sequence[LinePattern] = ()
     never_negative: Sequence[str] = ()
     """Series in which a negative value is a placeholder."""
+    once_per_step: bool = False
+    """Every process prints these lines, so only the first value at a step counts."""
     samples: Sequence[Mapping[str, Any]] = ()
     """Lines in log order, each with the `values` and `step` that it must give."""
 
@@ -70,12 +72,8 @@ def declare(table: Mapping[str, Any], engine: Engine = re.compile) -> Declaratio
     for key, value in table.items():
         if key not in known:
             raise UsageError(f"{where} has an unknown key {key!r}; the keys are {', '.join(known)}")
-        kind, words = (dict, "tables") if key == "samples" else (str, "strings")
-        if key in _TEXTS and not isinstance(value, str):
-            raise UsageError(f"{where}: {key} must be a string")
-        is_list = isinstance(value, list | tuple) and all(isinstance(v, kind) for v in value)
-        if key not in _TEXTS and not is_list:
-            raise UsageError(f"{where}: {key} must be a list of {words}")
+        if expected := _misfit(key, value):
+            raise UsageError(f"{where}: {key} must be {expected}")
     if not table.get("name") or not table.get("lines"):
         raise UsageError(f"{where} needs a name, and at least one pattern in lines")
     patterns = {key: [LinePattern(p, engine) for p in table.get(key, ())] for key in _PATTERNS}
@@ -108,6 +106,7 @@ def check(declaration: Declaration) -> None:
 
 class DeclaredDecoder(Decoder):
     def __init__(self, declaration: Declaration) -> None:
+        self.once_per_step = declaration.once_per_step
         self._format = declaration
         self._patterns = [
             *((pattern, True) for pattern in declaration.validation),
@@ -171,6 +170,17 @@ class DeclaredDecoder(Decoder):
             return self._step
         self._epochs = self._epochs or GlobalSteps(first_epoch=min(self._epoch, 1))
         return self._epochs.step(self._epoch, batch, batches)
+
+
+def _misfit(key: str, value: object) -> str | None:
+    """What the value should have been, if it is not."""
+    if key in _TEXTS:
+        return None if isinstance(value, str) else "a string"
+    if key == "once_per_step":
+        return None if isinstance(value, bool) else "true or false"
+    kind, words = (dict, "tables") if key == "samples" else (str, "strings")
+    fits = isinstance(value, list | tuple) and all(isinstance(item, kind) for item in value)
+    return None if fits else f"a list of {words}"
 
 
 def _fields(declaration: Declaration) -> set[str]:

@@ -6,7 +6,7 @@ from logbridge.errors import InputError
 from logbridge.limits import MAX_SETTINGS_BYTES
 from logbridge.reading.lines import Line
 from logbridge.reading.settings import parse_yaml
-from logbridge.scanning.arguments import assignments, literal, mapping
+from logbridge.scanning.arguments import assignments, literal, mapping, printed_arguments
 from logbridge.scanning.numbers import compiled
 
 _HEADING = (
@@ -39,6 +39,8 @@ class Dumps:
         settings = self.close()
         if text[-1] in ":-=*" and compiled(_HEADING).search(text[-120:]):
             self._block, self._rank = [], line.rank
+        elif text.endswith(",") and "Namespace(" in text:  # MAE prints one setting a line
+            self._block, self._rank = [text[text.index("Namespace(") :]], line.rank
         elif before_training and text.startswith(("{'", '{"')) and text.endswith(","):
             self._block, self._rank = [text], line.rank
         return settings
@@ -51,6 +53,8 @@ class Dumps:
 def _settings(text: str) -> Mapping[str, object]:
     if text.startswith("{"):
         return mapping(text)
+    if text.startswith("Namespace("):
+        return printed_arguments(text)
     if found := compiled(_DOTTED).findall(text):
         return {name: literal(value) for name, value in found}
     if compiled(_ASSIGNED).match(text):

@@ -46,6 +46,9 @@ Decoded: TypeAlias = Iterable[Event | Redraw]
 class Decoder:
     """One format's reading of one log."""
 
+    once_per_step = False
+    """A process prints each value once a step, so a second is another process's, tagged or not."""
+
     def read(self, line: Line) -> Decoded:
         """The line's events. If there are none, the frame looks at the line itself."""
         raise NotImplementedError
@@ -61,7 +64,7 @@ class Decoder:
 
 
 def scan(log: Log, decoder: Decoder) -> Iterator[Event]:
-    frame = _Frame(log)
+    frame = _Frame(log, Ranks(once_per_step=decoder.once_per_step))
     yield Launch()
     line = Line("", 0, "\n")
     for line in log.lines():
@@ -88,10 +91,10 @@ class _Held(NamedTuple):
 
 
 class _Frame:
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, ranks: Ranks) -> None:
         self._wanted_rank = log.options.rank
         self._day_first = bool(compiled(_DAY_FIRST).search(log.head_text))
-        self._ranks = Ranks()
+        self._ranks = ranks
         self._crashes = Crashes()
         self._dumps = Dumps()
         self._finished: End | None = None
@@ -108,7 +111,8 @@ class _Frame:
         if isinstance(event, Row | Redraw):
             if self._wanted_rank is not None and line.rank not in (None, self._wanted_rank):
                 return ()
-            if event.step != self._step and not (isinstance(event, Row) and event.closing):
+            is_training = isinstance(event, Redraw) or not (event.closing or event.validation)
+            if event.step != self._step and (is_training or self._step is None):
                 self._step = event.step  # training went on, so nothing before was its end
                 self._finished = self._crashes.end = None
             if isinstance(event, Redraw):
@@ -187,9 +191,9 @@ class _Frame:
             row = row._replace(time=time)
         if not line.ending and not row.closing:
             row = row._replace(provisional=True)
-        if line.rank is None or self._wanted_rank is not None:
-            return [row]
-        return list(self._ranks.choose(row, line.rank))
+        if self._ranks.once_per_step or (line.rank is not None and self._wanted_rank is None):
+            return list(self._ranks.choose(row, line.rank or ""))
+        return [row]
 
     def _clock(self, line: Line) -> Time | None:
         if line.time is not None:

@@ -10,7 +10,8 @@ A field or group is a series, unless it has one of these names:
     elapsed     the time since the start
     pairs       any number of `name: value`, `name=value` or `name value`
 
-In a template, `{}` skips any text, a space matches any spacing, and `{{` is a brace.
+In a template, `{}` skips any text, a space matches any spacing, and `{{` is a brace. A leading `^`
+means that only a logging header may come before.
 """
 
 import re
@@ -24,6 +25,7 @@ from logbridge.scanning.numbers import FIELD, NUMBER
 COUNTERS = ("step", "last_step", "batch", "batches")
 
 _PART = r"(\{\{|\}\}|\{[^{}]*\})"
+_MESSAGE_START = r"(?:^|[-\]|:] )\s*+"
 _ANYTHING = r".{0,500}?"
 
 
@@ -45,12 +47,13 @@ class LinePattern:
     def __init__(self, text: str, engine: Engine = re.compile) -> None:
         self.text = text
         self._engine = engine
+        self._template = text.strip().removeprefix("^")
         self._is_regex = "(?P<" in text or text.startswith("(?")
 
     @cached_property
     def keyword(self) -> str:
         """Text that every matching line has. A regex promises none."""
-        words = [] if self._is_regex else " ".join(re.split(_PART, self.text)[::2]).split()
+        words = [] if self._is_regex else " ".join(re.split(_PART, self._template)[::2]).split()
         return max(words, key=len, default="")
 
     @property
@@ -79,8 +82,9 @@ class LinePattern:
         """The regex, and the field behind each group: a field's name need not be a legal one."""
         if self._is_regex:
             return self.text, {}
-        parts = [part for part in re.split(_PART, self.text.strip()) if part]
-        pieces = [r"(?<!\w)" if re.match(r"\w|\{[^{}]", self.text.strip()) else ""]
+        parts = [part for part in re.split(_PART, self._template) if part]
+        word_start = r"(?<!\w)" if re.match(r"\w|\{[^{}]", self._template) else ""
+        pieces = [_MESSAGE_START if self.text.startswith("^") else word_start]
         names: dict[str, str] = {}
         for at, part in enumerate(parts):
             if part in ("{{", "}}"):

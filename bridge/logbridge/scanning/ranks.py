@@ -24,7 +24,8 @@ class Ranks:
     A pipeline stage with no loss of its own prints 0 or a negative whole number.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, once_per_step: bool) -> None:
+        self.once_per_step = once_per_step
         self.seen: set[str] = set()
         self._series: defaultdict[tuple[str, bool], _Series] = defaultdict(_Series)
         self._followed: set[str] = set()
@@ -34,6 +35,9 @@ class Ranks:
         chosen = {}
         for name, value in row.values.items():
             series = self._series[name, row.validation]
+            if series.rank == rank and series.step == row.step and self.once_per_step:
+                self._left_out += 1
+                continue
             if series.rank != rank:
                 if series.step is not None and row.step <= series.step:
                     self._left_out += 1
@@ -59,12 +63,10 @@ class Ranks:
                 *earlier, last = rows
                 yield from _only(name, [*earlier, last._replace(provisional=open_ended)])
         if self._left_out:
-            followed = ", ".join(sorted(self._followed))
-            yield Note(
-                f"several ranks print the same step: values are from rank {followed}, "
-                "and --rank chooses another",
-                count=self._left_out,
-            )
+            followed = ", ".join(sorted(filter(None, self._followed)))
+            choice = f"rank {followed}, and --rank chooses another" if followed else "the first"
+            text = f"several ranks print the same step: values are from {choice}"
+            yield Note(text, count=self._left_out)
         self._series.clear()
         self._left_out = 0
 

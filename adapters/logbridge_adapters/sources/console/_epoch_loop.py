@@ -30,9 +30,12 @@ class EpochLoop(Decoder):
         """A second evaluation after one epoch (another model or data set) gets its own names."""
         if (step := self._epochs.latest) is None:
             return Note("an evaluation with no training line before it was left out")
-        self._evaluations[group] += 1
-        suffix = f" ({count})" if (count := self._evaluations[group]) > 1 else ""
-        return Row(step, {group + name + suffix: v for name, v in values.items()}, validation=True)
+        named = {self._unused(group + name): value for name, value in values.items()}
+        return Row(step, named, validation=True)
+
+    def _unused(self, name: str) -> str:
+        self._evaluations[name] += 1
+        return name if (count := self._evaluations[name]) == 1 else f"{name} ({count})"
 
 
 def averaged(text: str) -> str:

@@ -40,6 +40,8 @@ class OpenMMLab(Decoder):
                     yield from self._training(
                         values, epoch, int(found["done"]), int(found["total"])
                     )
+                if " eta: 0:00:00" in text:
+                    yield FINISHED
             elif " eta: " not in text and found["total"] in (None, found["done"]):
                 yield from self._evaluation(values, epoch, found["mode"])
 
@@ -49,8 +51,6 @@ class OpenMMLab(Decoder):
         self._by_epoch = epoch is not None
         self._iteration = done if epoch is None else self._epochs.step(epoch, done, total)
         yield Row(self._iteration, values if epoch is None else {**values, "epoch": epoch})
-        if epoch is None and done == total:
-            yield FINISHED
 
     def _evaluation(
         self, values: dict[str, float], epoch: int | None, mode: str

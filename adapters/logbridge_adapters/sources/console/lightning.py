@@ -11,6 +11,8 @@ from logbridge.sources import Confidence, Line, Log, NativeName, Source
 
 _LABEL = r"Epoch (\d{1,9})$"
 _RICH_BAR = r"Epoch (\d{1,9})/-?\d++ ++[━╸╺]++ ++(\d{1,12})/\S++ .{0,60}?it/s ++(.*)"
+_RICH_MARGIN = " " * 30
+_MAX_WRAPPED = 20_000
 _BANNERS = (
     "GPU available: ",
     "Sanity Checking",
@@ -23,14 +25,20 @@ _ENDINGS = ("`Trainer.fit` stopped", "Signaling Trainer to stop")
 class Lightning(Decoder):
     def __init__(self) -> None:
         self._epoch: int | None = None
+        self._wrapped = ""
+        """The values of a Rich bar, which can go on in the lines below."""
 
     def read(self, line: Line) -> Iterator[Event | Redraw]:
         text = line.text
+        wrapped, self._wrapped = self._wrapped, ""
+        if wrapped and self._epoch is not None and text.startswith(_RICH_MARGIN):
+            self._wrapped = f"{wrapped} {text.strip()}" if len(wrapped) < _MAX_WRAPPED else wrapped
+            yield Redraw(self._epoch, partial(_values, self._wrapped))
         for epoch, done, postfix in _states(text):
             # An epoch opens with the values of the one before. The bar is then reset to 0 under
             # the old number, and only that state has the means over the epoch.
             if postfix and (done or epoch == self._epoch):
-                self._epoch = epoch
+                self._epoch, self._wrapped = epoch, postfix if "━" in text else ""
                 yield Redraw(epoch, partial(_values, postfix))
         if "GPU available: " in text:
             self._epoch = None

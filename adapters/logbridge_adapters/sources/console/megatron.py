@@ -12,6 +12,13 @@ _TRAINING = rf"\biteration ++{COUNTER} \|"
 _VALIDATION = (
     r"validation (?:loss|results) at (?:iteration (\d{1,18})|the end of training)([^|]{0,40})\|"
 )
+# These can share a step with the last ordinary validation, so they get names of their own.
+_CLOSING = {
+    "on validation set": "final/",
+    "for val data": "final/",
+    "on test set": "test/",
+    "for test data": "test/",
+}
 _BEGINNING = "[before the start of training step] datetime: "
 _MILLISECONDS = "elapsed time per iteration (ms)"
 
@@ -29,11 +36,12 @@ class Megatron(Decoder):
             yield Row(step, values, elapsed=self._elapsed)
         elif found := compiled(_VALIDATION).search(text):
             at = int(found[1]) if found[1] else self._step
-            # The closing evaluations can share a step with the last ordinary one.
-            group = "test/" if "test" in found[2] else "final/" if found[2].strip() else ""
+            data = found[2].strip(" []")
+            group = _CLOSING.get(data, f"{data}/" if data else "")
             values = {group + n: v for n, v in fields(text[found.end() :], "|").items()}
             if at is not None:
-                yield Row(at, values, elapsed=self._elapsed, validation=True, closing=bool(group))
+                closing = data in _CLOSING
+                yield Row(at, values, elapsed=self._elapsed, validation=True, closing=closing)
         elif _BEGINNING in text and line.ending:
             self._step, self._elapsed = None, 0.0
             yield Start(time=parse_time(text.partition(_BEGINNING)[2]))

@@ -12,6 +12,7 @@ _TRAINING = rf"Epoch:? ?\[(\d{{1,9}})(?:/\d++)?\]:?\s++\[ *+{COUNTER}\]\s++(?=et
 _EVALUATING = r"(?i)\b(?:test|val|eval)[^\[]{0,40}+(?:\[\d++\]\s++)?\[ *+\d++/\d++\]\s++eta: "
 _RESULT = r"(?:^|\s)(?:\*|Test:( EMA)?) ++(?=[A-Za-z][\w@-]*+ ++[\dn])"
 _RESULT_PAIR = rf"({NAME}) ++({NUMBER})"
+_COCO = rf"\((A[PR])\) @\[ IoU=(\S++) *+\| area= *+(\w++) \| maxDets= *+(\d++) \] = ({NUMBER})"
 _AVERAGES = "Averaged stats: "
 _BRACKETS = r" \([^()]{0,40}+\)"
 
@@ -21,6 +22,7 @@ class MetricLogger(EpochLoop):
         super().__init__()
         self._is_evaluating = False
         self._result: dict[str, float] = {}
+        self._task = "coco"
 
     def read(self, line: Line) -> Iterator[Event]:
         text = line.text
@@ -39,6 +41,12 @@ class MetricLogger(EpochLoop):
         elif self._is_evaluating and _AVERAGES in text and line.ending:
             self._is_evaluating = False
             yield self.validated(colon_pairs(averaged(text.partition(_AVERAGES)[2])))
+        elif "IoU metric: " in text:
+            self._task = text.rpartition(" ")[2]
+        elif found := compiled(_COCO).search(text):
+            kind, iou, area, detections, printed = found.groups()
+            if (value := number(printed)) is not None:
+                yield self.validated({f"{self._task}/{kind}@{iou}/{area}/{detections}": value})
         elif "Start training" in text:
             yield from self.launched()
         elif compiled(r"Training time \d").search(text):
