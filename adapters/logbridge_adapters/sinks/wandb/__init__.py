@@ -7,18 +7,21 @@ from logbridge.sinks import Setting, Sink, Tracker
 
 
 def _open(project: str | None = None, entity: str | None = None, offline: bool = False) -> Sink:
+    from logbridge_adapters.sinks.wandb.place import find_place
+
+    place = find_place(project, entity)
+    if offline or place.mode in ("offline", "dryrun"):
+        from logbridge_adapters.sinks.wandb.offline import OfflineSink
+
+        return OfflineSink(place)
     os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
     try:
-        from logbridge_adapters.sinks.wandb import sdk
+        from logbridge_adapters.sinks.wandb.sdk import Client
     except ImportError as error:  # also an SDK that is too old, or a `wandb` folder in its place
-        raise missing_extra("W&B", "wandb") from error
-    from logbridge_adapters.sinks.wandb.offline import OfflineSink
+        raise missing_extra("Uploading to W&B", "wandb") from error
     from logbridge_adapters.sinks.wandb.online import OnlineSink
 
-    settings = sdk.load_settings(project, entity)
-    if offline or settings.mode in ("offline", "dryrun"):
-        return OfflineSink(settings)
-    return OnlineSink(sdk.Client(settings))
+    return OnlineSink(Client(place))
 
 
 TRACKER = Tracker(

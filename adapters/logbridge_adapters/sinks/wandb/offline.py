@@ -18,8 +18,6 @@ from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
-import wandb
-
 from logbridge.errors import TrackerError, TransientError
 from logbridge.events import Attachment, Outcome
 from logbridge.locks import machine_lock
@@ -27,6 +25,7 @@ from logbridge.run import Series
 from logbridge.sinks import Description, Sample, StoredRun
 from logbridge_adapters.sinks.wandb.entry import Entry, final_states
 from logbridge_adapters.sinks.wandb.history import LIMITS, Tail, read_rows
+from logbridge_adapters.sinks.wandb.place import Place
 from logbridge_adapters.sinks.wandb.segment import Segment, rows_in
 
 _ENTRY = "logbridge.json"
@@ -37,9 +36,9 @@ _log = logging.getLogger("logbridge")
 class OfflineSink:
     limits = LIMITS
 
-    def __init__(self, settings: wandb.Settings) -> None:
-        self._root = Path(settings.wandb_dir).absolute()
-        self._place = (settings.entity or "", settings.project or "")
+    def __init__(self, place: Place) -> None:
+        self._root = place.folder
+        self._place = (place.entity, place.project)
         self._drafts: dict[str, tuple[Segment, Path]] = {}
         """For each open run, its new file and the name that it will get."""
 

@@ -95,6 +95,10 @@ class OnlineSink:
             segment.entry.seal(record, outcome, segment.tail.rows)
             segment.finish(outcome, end)
         _confirm(lambda: self._entry(run).is_sealed, f"{run.id} as complete")
+        # The SDK drops `_step` from the summary of a file that has no rows.
+        runtime = segment.runtime(end)
+        summary = {**segment.tail.latest, "_runtime": runtime, "_wandb": {"runtime": runtime}}
+        self._project.save_summary(run.id, summary)
 
     def remove(self, run: StoredRun) -> None:
         if entry := self._project.entry(run.id):

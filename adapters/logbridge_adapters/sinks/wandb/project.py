@@ -1,7 +1,7 @@
 """One project on a W&B server, through the GraphQL operations that the SDK itself uses."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
@@ -20,6 +20,7 @@ _VIEWER = "query Viewer { viewer { entity } }"
 _RUN = (
     f"query Run({_PLACE}, $name: String!) {{ {_PROJECT} {{ run(name: $name) {{ {_FIELDS} }} }} }}"
 )
+_SUMMARY = _RUN.replace(_FIELDS, "id summaryMetrics")
 _RUNS = f"""query Runs({_PLACE}, $filters: JSONString, $cursor: String) {{ {_PROJECT} {{
     runs(filters: $filters, after: $cursor, first: 50, order: "+created_at") {{
         edges {{ node {{ {_FIELDS} }} }} pageInfo {{ endCursor hasNextPage }} }} }} }}"""
@@ -36,13 +37,15 @@ _UPSERT = f"""mutation UpsertBucket(
     entityName: $entity, modelName: $project, name: $name, displayName: $displayName,
     groupName: $groupName, tags: $tags, config: $config
 }}) {{ bucket {{ id }} }} }}"""
+_SUMMARISE = """mutation UpsertBucket($id: String, $summaryMetrics: JSONString) {
+    upsertBucket(input: {id: $id, summaryMetrics: $summaryMetrics}) { bucket { id } } }"""
 _DELETE = "mutation DeleteRun($id: ID!) { deleteRun(input: {id: $id}) { clientMutationId } }"
 
 
 class Project:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self.name = client.settings.project or ""
+        self.name = client.place.project
 
     @cached_property
     def entity(self) -> str:
@@ -50,7 +53,7 @@ class Project:
         viewer = self._client.ask(_VIEWER)["viewer"]
         if not viewer:
             raise TrackerUnavailableError("W&B does not know the key: run `wandb login --relogin`")
-        if not (entity := self._client.settings.entity or viewer["entity"]):
+        if not (entity := self._client.place.entity or viewer["entity"]):
             raise TrackerUnavailableError("the W&B account has no default entity: give --entity")
         return str(entity)
 
@@ -114,6 +117,11 @@ class Project:
             tags=entry.labels,
             config=json.dumps({key: {"value": value} for key, value in config.items()}),
         )
+
+    def save_summary(self, id: str, summary: Mapping[str, object]) -> None:
+        if node := self._ask(_SUMMARY, name=id).get("run"):
+            merged = {**json.loads(node["summaryMetrics"] or "{}"), **summary}
+            self._client.ask(_SUMMARISE, id=node["id"], summaryMetrics=json.dumps(merged))
 
     def delete(self, id: str) -> None:
         if node := self._ask(_RUN, name=id).get("run"):

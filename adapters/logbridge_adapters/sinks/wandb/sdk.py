@@ -17,6 +17,7 @@ from wandb.sdk.lib import wbauth
 from wandb.sdk.lib.service.service_connection import WandbApiFailedError
 
 from logbridge.errors import TrackerError, TrackerUnavailableError, TransientError, UsageError
+from logbridge_adapters.sinks.wandb.place import Place
 
 _REQUEST_SECONDS = 60
 _LOG_IN = "run `wandb login` or set WANDB_API_KEY, or import with --offline"
@@ -40,31 +41,12 @@ class IdTakenError(TrackerError):
     """W&B's answer to a write under the id of a deleted run."""
 
 
-def load_settings(project: str | None, entity: str | None) -> wandb.Settings:
-    """What the SDK's own files and variables say now, apart from any run of this process."""
-    try:
-        settings = wandb.Settings()
-        if folder := os.environ.get("WANDB_CONFIG_DIR"):
-            settings.settings_system = str(Path(folder, "settings").expanduser())
-        settings.update_from_system_settings()
-        settings.update_from_env_vars(dict(os.environ))
-        settings.project = project or settings.project or "uncategorized"
-        settings.entity = entity or settings.entity
-        settings.update_from_dict(_OWN_SETTINGS)
-    except (wandb.Error, ValueError) as error:
-        raise UsageError(f"W&B's settings are not valid: {error}") from error
-    return settings
-
-
 class Client:
     """A logged-in connection. It never asks a question."""
 
-    def __init__(self, settings: wandb.Settings) -> None:
-        self.settings = settings
-        if settings.mode == "disabled":
-            raise TrackerUnavailableError(
-                "W&B is disabled: unset WANDB_MODE or run `wandb enabled`"
-            )
+    def __init__(self, place: Place) -> None:
+        self.place = place
+        self.settings = settings = _settings(place)
         try:
             login = wbauth.authenticate_session(
                 host=settings.base_url, source="logbridge", prompt=False, update_session=False
@@ -100,6 +82,18 @@ class Client:
         for message in session.asyncer.run(sync).messages:
             if message.severity >= ServerSyncMessage.SEVERITY_ERROR:
                 raise _failure(*_logged_cause(Path(settings.wandb_dir), message.content))
+
+
+def _settings(place: Place) -> wandb.Settings:
+    """What the SDK's files and variables say now, apart from any run of this process."""
+    try:
+        settings = wandb.Settings(settings_system=str(place.settings_file))
+        settings.update_from_system_settings()
+        settings.update_from_env_vars(dict(os.environ))
+        settings.update_from_dict(_OWN_SETTINGS)
+    except (wandb.Error, ValueError) as error:
+        raise UsageError(f"W&B's settings are not valid: {error}") from error
+    return settings
 
 
 def _logged_cause(folder: Path, fallback: str) -> tuple[int, str]:
