@@ -28,7 +28,7 @@ def load_all(paths: Iterable[PathLike], options: Options) -> Iterator[Run | Prob
 def load(bundle: Bundle, options: Options) -> Iterator[Run | Problem]:
     pieces: list[Piece] = []
     pointless: list[Problem] = []
-    for logs in _whole_logs(bundle):
+    for logs in _whole_logs(bundle, options):
         try:
             pieces += _pieces(logs, options)
         except UsageError:
@@ -46,16 +46,16 @@ def load(bundle: Bundle, options: Options) -> Iterator[Run | Problem]:
             yield Problem(run.source, str(error))
 
 
-def _whole_logs(bundle: Bundle) -> Iterable[list[Found]]:
+def _whole_logs(bundle: Bundle, options: Options) -> Iterable[list[Found]]:
     logs: dict[object, list[Found]] = {}
-    for found in sorted(bundle.logs, key=lambda found: str(found.location)):
-        joins = found.folder is not None and registry.source(found.format).joins
+    for found in sorted(bundle.logs, key=lambda found: (found.location.name, str(found.location))):
+        joins = found.folder is not None and registry.source(found.format, options).joins
         logs.setdefault((found.format, found.folder) if joins else found, []).append(found)
     return logs.values()
 
 
 def _pieces(found: list[Found], options: Options) -> list[Piece]:
-    source, folder = registry.source(found[0].format), found[0].folder
+    source, folder = registry.source(found[0].format, options), found[0].folder
     runs = build_runs(source, [Log(one.location, options, part=one.part) for one in found], folder)
     # A store of many runs is not itself the log of any one of them.
     files = [] if source.parts else [one.location for one in found]

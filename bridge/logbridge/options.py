@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from logbridge.events import Outcome, ParamValue
 
@@ -17,6 +17,9 @@ class Options:
 
     # How logs are decoded
     format: str | None = None
+    pattern: Sequence[str] = ()
+    formats: Sequence[Mapping[str, Any]] = ()
+    """The `[[format]]` tables of `logbridge.toml`."""
     encoding: str | None = None
     step_key: str | None = None
     time_key: str | None = None

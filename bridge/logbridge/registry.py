@@ -9,6 +9,7 @@ from importlib.metadata import entry_points
 from types import ModuleType
 
 from logbridge.errors import UsageError
+from logbridge.options import Options
 from logbridge.sinks import Tracker
 from logbridge.sources import Source
 
@@ -24,10 +25,20 @@ def sources() -> dict[str, Source]:
     return {source.name: source for source in sorted(found, key=lambda source: source.name)}
 
 
-def source(name: str) -> Source:
-    if name not in sources():
+def own_sources(options: Options) -> dict[str, Source]:
+    """The user's formats. They take the place of ours that have the same name."""
+    if not options.pattern and not options.formats:
+        return {}
+    from logbridge.user_formats import user_sources
+
+    return user_sources(options)
+
+
+def source(name: str, options: Options | None = None) -> Source:
+    found = (own_sources(options).get(name) if options else None) or sources().get(name)
+    if found is None:
         raise UsageError(f"there is no format called {name!r}; `logbridge formats` lists them")
-    return sources()[name]
+    return found
 
 
 @cache

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from logbridge import registry
 from logbridge.locations import Location
+from logbridge.options import Options
 
 # More files than this side by side, with no layout to bind them, are a collection of runs.
 _MAX_LOOSE_TWINS = 12
+_MAX_DEPTH = 3
 
 
 @dataclass(frozen=True)
@@ -33,28 +36,52 @@ class Bundle:
         return str(first.location if len(self.logs) == 1 else first.folder or first.location.parent)
 
 
-def bundle(found: Iterable[Found]) -> Iterator[Bundle]:
+def bundle(found: Iterable[Found], options: Options) -> Iterator[Bundle]:
     logs = list(found)
-    folders = {log.folder for log in logs if log.folder}
-    owned = {log.folder for log in logs if registry.source(log.format).owns_folder} - {None}
-    # An event file's folder is just where it lies, so it gathers nothing from further down.
-    roots = {log.folder for log in logs if log.folder and not registry.source(log.format).joins}
-    groups: defaultdict[Location, list[Found]] = defaultdict(list)
+    sources = {log.format: registry.source(log.format, options) for log in logs}
+    owners = [log for log in logs if sources[log.format].owns_folder and log.folder]
+    owned = {folder for log in owners for folder in (log.folder, log.location.parent)}
+    # Such a source reads all its folder, or folders, from any one file.
+    chosen = {log.folder: log for log in reversed(owners)}
+    others = []
     for log in logs:
-        around = list(_ancestors(log.location))
-        if log.part is not None or registry.source(log.format).owns_folder:
-            yield Bundle((log,))
-        elif owned.isdisjoint(around):
-            home = log.folder or log.location.parent
-            groups[next((f for f in around[:4] if f in roots), home)].append(log)
-    for home, group in groups.items():
+        owns = sources[log.format].owns_folder
+        if owns and log.folder:
+            if chosen[log.folder] == log and owned.isdisjoint(_ancestors(log.folder)):
+                yield Bundle((log,))
+        elif owned.isdisjoint(_ancestors(log.location)):
+            if owns or log.part is not None:
+                yield Bundle((log,))
+            else:
+                others.append(log)
+    for group in _neighbours(others):
         loose = [log for log in group if log.folder is None]
-        mixed = home in folders or len({log.format for log in group}) > 1
-        if not mixed or len(loose) > _MAX_LOOSE_TWINS:
+        if len({log.format for log in group}) == 1 or len(loose) > _MAX_LOOSE_TWINS:
             yield from (Bundle((log,)) for log in loose)
             group = [log for log in group if log.folder is not None]
         if group:
             yield Bundle(tuple(group))
+
+
+def _neighbours(logs: list[Found]) -> Iterable[list[Found]]:
+    """The logs of each run folder, and the loose logs of each other folder."""
+    # An event file's folder is just where it lies, so it gathers nothing from further down.
+    roots = {log.folder for log in logs if log.folder and not sources[log.format].joins}
+    groups: defaultdict[Location, list[Found]] = defaultdict(list)
+    for log in logs:
+        home = log.folder or log.location.parent
+        around = (home, *islice(_ancestors(home), _MAX_DEPTH))
+        groups[next((folder for folder in around if folder in roots), home)].append(log)
+    # A console log often lies just above the only output folder, or event folder, of its job.
+    below: defaultdict[Location, list[Location]] = defaultdict(list)
+    for home, group in groups.items():
+        if any(log.folder for log in group):
+            for folder in islice(_ancestors(home), 2):
+                below[folder].append(home)
+    for folder, homes in below.items():
+        if len(homes) == 1 and folder in groups and not any(log.folder for log in groups[folder]):
+            groups[homes[0]] += groups.pop(folder)
+    return groups.values()
 
 
 def _ancestors(location: Location) -> Iterator[Location]:

@@ -18,24 +18,39 @@ class UnrecognisedError(InputError):
 
 def detect(location: Location, options: Options) -> Source:
     if options.format:
-        return registry.source(options.format)
+        return registry.source(options.format, options)
     log = Log(location, options)
     if not log.head_bytes:
         raise UnrecognisedError("the file is empty")
     heads = [log]
     if not log.is_binary and len(log.head_bytes) == log.head_size:
         heads.append(Log(location, options, head_size=_LONG_HEAD_BYTES))
-    sources = registry.sources().values()
-    for last_resort in (False, True):
+    for sources in _candidates(options):
         for head in heads:
-            if source := _surest(head, (s for s in sources if s.last_resort == last_resort)):
+            if source := _surest(head, sources):
                 return source
+    if options.pattern:
+        raise UnrecognisedError(
+            "no line matches --pattern; `logbridge inspect --explain` suggests patterns that do"
+        )
     if log.is_binary:
         raise UnrecognisedError("it is a binary file, in no format that logbridge reads")
     raise UnrecognisedError(
         "no training metrics were recognised in it; `logbridge inspect --explain` shows its "
         "numeric lines, and --pattern or --format says how to read them"
     )
+
+
+def _candidates(options: Options) -> list[list[Source]]:
+    """Groups of sources. A group is asked only if none before it claims the file."""
+    own, ours = registry.own_sources(options), registry.sources().values()
+    if options.pattern:
+        return [[own["pattern"]]]
+    return [
+        list(own.values()),
+        [source for source in ours if not source.last_resort],
+        [source for source in ours if source.last_resort],
+    ]
 
 
 def _surest(log: Log, sources: Iterable[Source]) -> Source | None:

@@ -46,7 +46,7 @@ def discover(
             raise
         except (LogbridgeError, OSError) as error:
             yield Problem(str(location), describe(error))
-    yield from bundle(found)
+    yield from bundle(found, options)
 
 
 def describe(error: Exception) -> str:

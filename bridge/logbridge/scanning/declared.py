@@ -54,7 +54,7 @@ class Declaration:
         return Source(
             name=self.name,
             summary=self.summary,
-            steps=self.steps,
+            steps=self.steps if _fields(self) & {"step", "epoch"} else "the order of the lines",
             times=self.times,
             detect=lambda log: confidence if self.recognises(log) else Confidence.NONE,
             decode=lambda log: scan(log, DeclaredDecoder(self)),
@@ -87,8 +87,8 @@ def check(declaration: Declaration) -> None:
         for pattern in getattr(declaration, key):
             pattern.searcher  # noqa: B018 (compiling is the test)
     named = _fields(declaration)
-    if not named & {"step", "epoch"}:
-        raise UsageError(f"{where} has no counter: one pattern needs a field named step or epoch")
+    if "batch" in named and not (named >= {"epoch", "batches"} or "step" in named):
+        raise UsageError(f"{where} has no counter: batch needs fields named epoch and batches too")
     if not named - _NOT_SERIES - {"epoch"} and "pairs" not in named:
         raise UsageError(f"{where} has no values: add a field such as {{loss}}, or {{pairs}}")
     decoder = DeclaredDecoder(declaration)
@@ -113,6 +113,7 @@ class DeclaredDecoder(Decoder):
             *((pattern, False) for pattern in declaration.lines),
         ]
         self._counts_epochs = not _fields(declaration) & {"step", "batch"}
+        self._counts_lines = not _fields(declaration) & {"step", "epoch"}
         self._epochs: GlobalSteps | None = None
         self._epoch: int | None = None
         self._step: int | None = None
@@ -164,6 +165,8 @@ class DeclaredDecoder(Decoder):
         self._epoch = self._epoch if epoch is None else epoch
         if step is not None:
             return step
+        if self._counts_lines and not is_validation:
+            return (self._step or 0) + 1
         if self._counts_epochs and epoch is not None:
             return epoch
         if self._epoch is None or batch is None or batches is None or is_validation:

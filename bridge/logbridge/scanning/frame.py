@@ -20,6 +20,7 @@ from logbridge.reading.clocks import leading_time
 from logbridge.reading.lines import Line
 from logbridge.reading.log import Log
 from logbridge.scanning.arguments import printed_arguments
+from logbridge.scanning.bars import last_bar
 from logbridge.scanning.dumps import Dumps
 from logbridge.scanning.endings import Crashes
 from logbridge.scanning.numbers import compiled, uncut
@@ -63,11 +64,12 @@ class Decoder:
         return scan(log, cls())
 
 
-def scan(log: Log, decoder: Decoder) -> Iterator[Event]:
+def scan(log: Log, decoder: Decoder, lines: Iterable[Line] | None = None) -> Iterator[Event]:
+    """`lines` stands in for the log's own, for a decoder that knows more about them."""
     frame = _Frame(log, Ranks(once_per_step=decoder.once_per_step))
     yield Launch()
     line = Line("", 0, "\n")
-    for line in log.lines():
+    for line in log.lines() if lines is None else lines:
         is_whole = line.ending and len(line.text) != _CAPTURE_WIDTH
         safe = line if is_whole else line._replace(text=uncut(line.text))
         taken = False
@@ -198,5 +200,7 @@ class _Frame:
     def _clock(self, line: Line) -> Time | None:
         if line.time is not None:
             return line.time
-        header = leading_time(line.text, day_first=self._day_first)
+        bar = last_bar(line.text)  # a record may be glued to it
+        text = (line.text[bar.end :] if bar else "") or line.text
+        header = leading_time(text, day_first=self._day_first)
         return header[0] if header else None

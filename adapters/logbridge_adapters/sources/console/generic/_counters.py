@@ -1,0 +1,124 @@
+"""Which of a line's numbers count, judged by how they move."""
+
+from __future__ import annotations
+
+import heapq
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from logbridge.scanning.labels import Counter
+from logbridge.scanning.vocabulary import words
+from logbridge_adapters.sources.console.generic._curves import Curve
+from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT
+
+
+class Progress:
+    """What a counter read at each place in the log where it changed."""
+
+    def __init__(self, counted: Sequence[tuple[Curve, Sequence[float]]] = ()) -> None:
+        first = min((curve for curve, _ in counted), key=lambda c: c.places[0], default=None)
+        self.first_values: Sequence[float] = first.track.line(first.lines[0])[1] if first else ()
+        """What is printed beside the first count."""
+        self.is_fine = first is not None and first.fine
+        self.places, self.counts = array("q"), array("q")
+        sightings = (zip(curve.places, counts, strict=True) for curve, counts in counted)
+        for place, count in heapq.merge(*sightings):
+            if not self.counts or count != self.counts[-1]:
+                self.places.append(place)
+                self.counts.append(int(count))
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def index_at(self, place: int) -> int:
+        """Of the count in force at a place; -1 before the first."""
+        return bisect_right(self.places, place) - 1
+
+    def counts_at(self, places: Iterable[int]) -> Sequence[int]:
+        """The count in force at each place; before the first, one less than the first."""
+        indexes = map(self.index_at, places)
+        return array("q", (self.counts[i] if i >= 0 else self.counts[0] - 1 for i in indexes))
+
+
+class Movement(NamedTuple):
+    rises: int
+    rises_within: int
+    """While the epoch stayed the same."""
+    falls: int
+    resets: int
+    """Falls as the epoch moved on."""
+    stumbles: int
+    """Falls that do not go back to the beginning."""
+
+    @property
+    def advances(self) -> bool:
+        return self.rises > 0 and 3 * self.stumbles <= self.rises
+
+
+def movement(counts: Sequence[float], epochs: Sequence[float] | None = None) -> Movement:
+    rises = rises_within = falls = resets = stumbles = 0
+    for index, (before, after) in enumerate(pairwise(counts)):
+        moved = epochs[index + 1] - epochs[index] if epochs else 0
+        if after > before:
+            rises += 1
+            rises_within += not moved
+        elif after < before:
+            falls += 1
+            resets += moved > 0
+            stumbles += after > counts[0] and not (moved and rises_within)
+    return Movement(rises, rises_within, falls, resets, stumbles)
+
+
+def whole_counters(curve: Curve, *roles: str) -> list[Counter]:
+    return [
+        counter
+        for counter, counts in curve.counts.items()
+        if counter.role in roles and all(n.is_integer() and 0 <= n < 2**53 for n in counts)
+    ]
+
+
+def epoch_counter(curve: Curve) -> Counter | None:
+    """The one that is called so, or else the outer of two with no name."""
+    if named := whole_counters(curve, "epoch"):
+        # In `round 3, epoch 1` both are outer counters; the epoch is the one that moves least.
+        return min(named, key=lambda counter: movement(curve.counts[counter]).falls)
+    moving = [c for c in whole_counters(curve, "unknown", "step") if _advances(curve, c)]
+    for outer, inner in pairwise(moving):
+        if outer.role == "unknown" and movement(curve.counts[inner], curve.counts[outer]).resets:
+            return outer
+    return None
+
+
+def step_counter(curve: Curve, epochs: Sequence[float] | None) -> Counter | None:
+    """The counter that is finer than the epoch. One that runs on is better than one that resets."""
+    ranked = []
+    for counter in whole_counters(curve, "step", "unknown", "epoch"):
+        moves = movement(curve.counts[counter], epochs)
+        if counter == curve.epoch or not moves.advances:
+            continue
+        has_total = bool(curve.track.totals[counter][0])
+        if epochs and counter.role == "unknown" and not (has_total or counter.label[0] == "#"):
+            continue
+        runs_on = counter.role == "step" and not moves.resets and not _is_episode(curve.epoch)
+        if not epochs or moves.rises_within > moves.rises // 4 or runs_on:
+            is_global = "global" in words(counter.label)
+            rank = (
+                counter.role == "unknown",
+                counter == BAR_COUNT,
+                moves.resets > 0,
+                not is_global,
+            )
+            ranked.append((rank, len(ranked), counter))
+    return min(ranked)[2] if ranked else None
+
+
+def _advances(curve: Curve, counter: Counter) -> bool:
+    return movement(curve.counts[counter]).advances
+
+
+def _is_episode(epoch: Counter | None) -> bool:
+    """Beside an episode, `steps` is how long it lasted."""
+    return epoch is not None and "epis" in epoch.label.lower()

@@ -1,0 +1,63 @@
+"""The lines of a track that become points."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from logbridge.scanning.labels import Counter
+from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, Track
+
+
+@dataclass(eq=False)
+class Curve:
+    track: Track
+    lines: Sequence[int]
+    """Indexes into the track."""
+    places: Sequence[int]
+    counts: dict[Counter, Sequence[float]]
+    epoch: Counter | None = None
+    step: Counter | None = None
+    steps: Sequence[int] = ()
+    fine: bool = False
+    """It is printed as training goes, and not once an epoch."""
+    turn: int = 0
+    """Which it is, where the same line is printed a few times at every step."""
+
+    @classmethod
+    def of(cls, track: Track) -> Curve:
+        return cls(track, range(len(track)), track.places, dict(track.counts))
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, kept: Sequence[int]) -> Curve:
+        return replace(
+            self,
+            lines=array("q", map(self.lines.__getitem__, kept)),
+            places=array("q", map(self.places.__getitem__, kept)),
+            counts={c: array("d", map(n.__getitem__, kept)) for c, n in self.counts.items()},
+            steps=array("q", map(self.steps.__getitem__, kept)) if self.steps else (),
+        )
+
+    def totals(self, counter: Counter) -> Sequence[float]:
+        return array("d", map(self.track.totals[counter].__getitem__, self.lines))
+
+    def differs_from_previous(self, index: int) -> bool:
+        before, now = (self.track.line(self.lines[at])[1] for at in (index - 1, index))
+        return before.tobytes() != now.tobytes()
+
+    def last_state_of_each_count(self) -> Curve:
+        counts = self.counts[BAR_COUNT]
+        return self.take(
+            [i for i in range(len(self)) if counts[i + 1 : i + 2] != counts[i : i + 1]]
+        )
+
+    def last_state_of_each_bar(self) -> Curve:
+        counts, last = self.counts[BAR_COUNT], len(self) - 1
+        epochs = self.counts[self.epoch] if self.epoch else bytes(len(self))
+        ends = [i for i in range(last) if counts[i + 1] < counts[i] or epochs[i + 1] != epochs[i]]
+        curve = self.take([*ends, last])
+        del curve.counts[BAR_COUNT]
+        return curve

@@ -1,0 +1,109 @@
+"""Two passes over a log: the first learns its lines, the second gives their rows in the frame."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+from operator import itemgetter
+
+from logbridge.events import Event, Launch, Note, Row, Steps
+from logbridge.scanning.frame import FINISHED, Decoded, Decoder, scan
+from logbridge.scanning.labels import Labels
+from logbridge.scanning.numbers import compiled
+from logbridge.scanning.shapes import message
+from logbridge.sources import Line, Log
+from logbridge_adapters.sources.console.generic._curves import Curve
+from logbridge_adapters.sources.console.generic._names import Names
+from logbridge_adapters.sources.console.generic._steps import Plan
+from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, collect, lines_of
+
+_OPENING_LINES = 30
+_CLOCKS = r"\d[\d/-]{4,10}[ T_]\d\d:\d\d[\d:.,]{0,13}"
+_FINISHED = (
+    r"(?i)^\W{0,20}(?:training (?:is |has )?(?:complete|finished|done|ended)"
+    r"|(?:finished|done|end of) training)(?!.*epoch)"
+)
+
+
+def decode(log: Log) -> Iterator[Event]:
+    plans = [plan for plan in map(Plan, collect(lines_of(log.lines()))) if plan.curves]
+    if not plans:
+        yield Note("no line repeats with an advancing counter and a value")
+    else:
+        # Later text can turn an epoch into a global step, so none count as printed.
+        yield Steps(f"{plans[0].origin} (inferred)", printed=False)
+        yield Note(
+            "the format was inferred from the log's own lines; `inspect --explain` shows how"
+        )
+        yield from plans[0].notes
+    yield from scan(log, _Planned(plans, _banner(log, plans)), lines_of(log.lines()))
+
+
+class _Planned(Decoder):
+    def __init__(self, plans: Sequence[Plan], banner: set[str]) -> None:
+        rows = (_rows(curve, names) for plan in plans for curve, names in _named(plan))
+        self._rows = heapq.merge(*rows, key=itemgetter(0))
+        self._next = next(self._rows, None)
+        self._banner = banner
+        self._place = -1
+
+    def read(self, line: Line) -> Decoded:
+        self._place += 1
+        if self._next and self._next[0] == self._place:
+            while self._next and self._next[0] == self._place:
+                yield self._next[1]
+                self._next = next(self._rows, None)
+        elif line.ending != "\r":
+            if self._banner and _timeless(line) in self._banner:
+                yield Launch()
+            elif "raining" in line.text and compiled(_FINISHED).match(_timeless(line)):
+                yield FINISHED
+
+
+def _named(plan: Plan) -> list[tuple[Curve, dict[Labels, list[str]]]]:
+    names = Names(plan.curves)
+    return [
+        (curve, {layout: names.of(curve, layout.values) for layout in curve.track.layouts})
+        for curve in plan.curves
+    ]
+
+
+def _rows(curve: Curve, names: dict[Labels, list[str]]) -> Iterator[tuple[int, Row]]:
+    track = curve.track
+    # An epoch is a series too, unless it is the step.
+    series = {
+        "epoch" if counter.label.lower() in ("epoch", "ep", "e") else counter.label: counts
+        for counter, counts in curve.counts.items()
+        if counter.role == "epoch" and curve.fine and counter != curve.step and not track.validates
+    }
+    for index, (place, line, step) in enumerate(
+        zip(curve.places, curve.lines, curve.steps, strict=True)
+    ):
+        layout, numbers = track.line(line)
+        values = dict(zip(names[layout], numbers, strict=True))
+        for name, counts in series.items():
+            values.setdefault(name, counts[index])
+        is_open = line == len(track) - 1 and BAR_COUNT in track.counts
+        is_open = is_open and track.counts[BAR_COUNT][line] != track.kind.bar
+        yield place, Row(step, values, provisional=is_open)
+
+
+def _banner(log: Log, plans: Sequence[Plan]) -> set[str]:
+    """The opening lines that come again when the counter goes back, and at no other time."""
+    if not plans:
+        return set()
+    progress = plans[0].progress
+    restarts = sum(after < before for before, after in pairwise(progress.counts))
+    if not restarts:
+        return set()
+    opening = islice(log.lines(), min(_OPENING_LINES, progress.places[0]))
+    candidates = {text for text in map(_timeless, opening) if any(map(str.isalpha, text))}
+    amid: Counter[str] = Counter()
+    for place, line in enumerate(log.lines() if candidates else ()):
+        if (text := _timeless(line)) in candidates and 0 <= (at := progress.index_at(place)):
+            amid[text] += at + 1 < len(progress) and progress.counts[at + 1] > progress.counts[at]
+    return {text for text, times in amid.items() if times <= restarts}
+
+
+def _timeless(line: Line) -> str:
+    return compiled(_CLOCKS).sub("", message(line.text[:300]))

@@ -1,0 +1,58 @@
+"""Whether free text is a training log, and not a server's log, a README or source code."""
+
+from logbridge.scanning.numbers import compiled
+from logbridge.sources import Log
+from logbridge_adapters.sources.console.generic._curves import Curve
+from logbridge_adapters.sources.console.generic._steps import Plan
+from logbridge_adapters.sources.console.generic._tracks import collect, lines_of
+
+_HINTS = (
+    *("loss", "acc", "epoc", "episod", "reward", "ppl", "perplex", "iter", "step", "auc", "f1"),
+    *("mse", "mae", "psnr", "dice", "iou", "bleu", "损失", "准确", "轮", "rdida", "perte"),
+    *("cycle", "round", "generation"),
+)
+_HEADING = r"(?m)^(?:#{1,3} [^\W\d]|\.\. code)"
+_MARKUP = r"\]\((?:https?:|\.{0,2}/|#)|(?m:^ *```\w|^\.\. code)|`[\w./-]+`"
+_NOTEBOOK = r'"cell_type":|(?i:<!doctype html|</html>)'
+_CODE = r"(?m)^(?:def \w+\(|import [\w.]+|from [\w.]+ import |class \w+[:(]|#include|#!/|function )"
+_TIMING = r"(?i)time|elapsed|laten|dur|rate|speed|through|mem|cpu|size|progress|price|sec|ms"
+_MANY_LINES = 20
+
+
+def shows_training(log: Log) -> bool:
+    lowered = log.head_text.lower()
+    if not any(hint in lowered for hint in _HINTS) or _is_document(log.head_text):
+        return False
+    curves = [curve for plan in map(Plan, collect(lines_of(log.head))) for curve in plan.curves]
+    lines = sum(len(curve) for curve in curves if _is_evidence(curve))
+    # Some scripts begin their log with their own source; a docstring may quote a few lines.
+    is_code = len(compiled(_CODE).findall(log.head_text)) > 1
+    return lines >= (_MANY_LINES if is_code else 2)
+
+
+def _is_document(text: str) -> bool:
+    opening = text[:4000]
+    is_markdown = compiled(_HEADING).search(opening[:400]) and compiled(_MARKUP).search(opening)
+    return bool(is_markdown or compiled(_NOTEBOOK).search(opening))
+
+
+def _is_evidence(curve: Curve) -> bool:
+    track = curve.track
+    if track.has_result:
+        return track.has_fractions or curve.epoch is not None
+    is_named = curve.epoch is not None and curve.epoch.role == "epoch"
+    if is_named and curve.epoch and curve.epoch.label.lower().startswith(("epoc", "episod")):
+        return track.has_measure or track.has_fractions
+    is_named = is_named or (curve.step is not None and curve.step.role == "step")
+    return is_named and track.has_fractions and (track.has_measure or _is_more_than_timing(curve))
+
+
+def _is_more_than_timing(curve: Curve) -> bool:
+    """A job that works through batches prints speeds and sizes; one that learns prints more."""
+    if len(curve) < _MANY_LINES or (curve.step and "batch" in curve.step.label.lower()):
+        return False
+    found, numbers = curve.track.line(curve.lines[-1])
+    return any(
+        one.assigned and not one.unit and number % 1 and not compiled(_TIMING).search(one.name)
+        for one, number in zip(found.values, numbers, strict=True)
+    )

@@ -1,0 +1,82 @@
+"""Lines with no counter of their own, and lines that are printed several times at one step."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from math import isclose
+
+from logbridge.events import Note
+from logbridge_adapters.sources.console.generic._counters import Progress
+from logbridge_adapters.sources.console.generic._curves import Curve
+
+_MAX_TURNS = 3
+"""A line that is printed up to this often at every step is about something else each time."""
+
+
+def follow(curve: Curve, progress: Progress, notes: list[Note]) -> list[Curve]:
+    """Each line at the step of the counter above it, or below it where the log puts it there."""
+    track, counts = curve.track, progress.counts
+    positions = [progress.index_at(place) for place in curve.places]
+    # A config dump comes before the first count, or before one that goes back.
+    amid = {at for at in positions if 0 <= at < len(counts) - 1 and counts[at + 1] > counts[at]}
+    is_regular = 2 * len(amid) >= len(counts) - 1 and any(one.assigned for one in track.values)
+    if len(curve) < 2 or not amid or is_regular + track.has_measure + track.varies < 2:
+        return []
+    if positions[0] < 0 and _precedes_its_counter(curve, positions, progress):
+        positions = [at + 1 for at in positions]
+        text = "values that are printed above their counter were given its step"
+        notes.append(Note(text, track.first_line))
+    # What is measured before training began stands at 0, if the log begins at the beginning.
+    has_zero = track.has_result and len(counts) > 1 and 0 < counts[0] <= counts[1] - counts[0]
+    kept = [i for i, at in enumerate(positions) if (at >= 0 or has_zero) and at < len(counts)]
+    positions = [positions[index] for index in kept]
+    curve = curve.take(kept)
+    curve.steps = [counts[at] if at >= 0 else 0 for at in positions]
+    curve.fine = False
+    return take_turns(curve, positions, notes)
+
+
+def take_turns(curve: Curve, positions: Sequence[float], notes: list[Note]) -> list[Curve]:
+    """One curve for each time that the line is printed at a step."""
+    groups = _distinct_lines(curve, positions)
+    usual = sorted(map(len, groups))[(len(groups) - 1) // 2]
+    line = curve.track.first_line
+    if usual > _MAX_TURNS:
+        if curve.track.has_result:
+            text = "a line that is printed many times at one step was left out"
+            notes.append(Note(text, line, len(curve), warning=True))
+        return []
+    if usual == 1 and (curve.epoch or curve.step):
+        return [curve]
+    turns = [curve.take([g[turn] for g in groups if turn < len(g)]) for turn in range(usual)]
+    for number, turn in enumerate(turns):
+        turn.turn = number
+    if usual > 1:
+        notes.append(Note(f"a line that is printed {usual} times a step gave {usual} series", line))
+    if extra := sum(len(group[usual:]) for group in groups):
+        notes.append(Note("a further line with no step of its own was left out", line, extra))
+    return turns
+
+
+def is_crowded(curve: Curve, positions: Sequence[float] | None) -> bool:
+    groups = _distinct_lines(curve, positions or bytes(len(curve)))
+    return sorted(map(len, groups))[len(groups) // 2] > _MAX_TURNS
+
+
+def _distinct_lines(curve: Curve, positions: Sequence[float]) -> list[list[int]]:
+    groups = (list(group) for _, group in groupby(range(len(curve)), positions.__getitem__))
+    return [[first, *filter(curve.differs_from_previous, rest)] for first, *rest in groups]
+
+
+def _precedes_its_counter(curve: Curve, positions: list[int], progress: Progress) -> bool:
+    """A line before the first count is either that step's, or a measurement before training."""
+    if not curve.track.varies or (progress.is_fine and curve.track.validates):
+        return False
+    if curve.track.has_result and not curve.track.validates:
+        return True
+    ends_early = positions[-1] < len(progress) - 1
+    once_each = len(set(positions)) == len(progress) > 2
+    return (ends_early and once_each) or any(
+        isclose(own, other, rel_tol=1e-3) and own % 1
+        for own in curve.track.line(curve.lines[0])[1]
+        for other in progress.first_values
+    )

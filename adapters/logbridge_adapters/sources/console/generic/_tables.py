@@ -1,0 +1,37 @@
+"""Rows of bare numbers under a header."""
+
+from logbridge.scanning import vocabulary
+from logbridge.scanning.labels import counter_role
+from logbridge.scanning.numbers import compiled
+
+_CELL_BORDERS = (r"\s*[|│┃]\s*", r"\s*\t\s*", r"\s*[,;]\s*", r"\s{2,}", r"[\s|│┃]+")
+_EDGES = " \t|│┃#"
+_MAX_HEADER_CHARACTERS = 1000
+
+
+class Tables:
+    def __init__(self) -> None:
+        self._headers: dict[int, list[str]] = {}
+        """The latest header for each width, as its words can be divided in several ways."""
+
+    def spell_out(self, text: str, *, whole: bool) -> str:
+        """A table's row as `name: cell` pairs. Any other text stays as it is."""
+        row = text.strip(_EDGES)
+        if not row[:1].isdigit():
+            if _is_header(row):
+                divided = (compiled(border).split(row) for border in reversed(_CELL_BORDERS))
+                self._headers = {len(names): names for names in divided if len(names) > 1}
+        elif self._headers and whole and not compiled(r"[A-Za-z] ?[:=]").search(row):
+            for border in _CELL_BORDERS:
+                cells = compiled(border).split(row)
+                names = self._headers.get(len(cells))
+                if names and not any(compiled(r"\d\s+[-\d]").search(cell) for cell in cells):
+                    return " | ".join(map("{}: {}".format, names, cells))
+        return text
+
+
+def _is_header(text: str) -> bool:
+    if len(text) > _MAX_HEADER_CHARACTERS or compiled(r"[:=]|(?<![\w@.-])\d").search(text):
+        return False
+    names = compiled(r"[\s|│┃,;]+").split(text)
+    return any(map(counter_role, names[:3])) and vocabulary.is_measure(text)

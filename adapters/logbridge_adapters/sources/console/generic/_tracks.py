@@ -1,0 +1,184 @@
+"""Sort a log's numeric lines into tracks: the lines that one `print`, or one bar, wrote."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from logbridge.scanning import vocabulary
+from logbridge.scanning.bars import bars
+from logbridge.scanning.labels import Counter, Labels, Place, Value, labels
+from logbridge.scanning.numbers import compiled, uncut
+from logbridge.scanning.shapes import message, split, value
+from logbridge.scanning.tails import with_whole_tail
+from logbridge.scanning.vocabulary import Phase
+from logbridge.sources import Line
+from logbridge_adapters.sources.console.generic._tables import Tables
+
+BAR_COUNT = Counter("the bar's count", "step")
+
+_MAX_TRACKS = 20_000
+_SECTION_WORDS = 5
+_OWN_RANK = (
+    r"(?i)[\[(](?:rank|gpu)[ :=_]{0,2}(\d{1,5})[\])]|^(?:rank|gpu)[ :=]{0,2}(\d{1,5}) ?[,|:]"
+)
+_DRAWN_BAR = r"\[[=>.#\s-]{10,200}\]"
+
+
+class Kind(NamedTuple):
+    """What a track's lines have in common. Their later values may come and go."""
+
+    counters: tuple[Counter, ...]
+    lead: str
+    first_value: str
+    section: Phase
+    """From a heading above, such as `Validation:`."""
+    bar: int | None
+    """A bar's total, which is all that tells two unlabelled bars apart."""
+
+
+class Track:
+    """Its numbers lie in flat arrays, because a log can hold millions of lines."""
+
+    def __init__(self, kind: Kind, first_line: int) -> None:
+        self.kind = kind
+        self.first_line = first_line
+        self.places = array("q")
+        """Where each line stands among the log's lines."""
+        self.counts = {counter: array("d") for counter in kind.counters}
+        self.totals = {counter: array("d") for counter in kind.counters}
+        self._labels: list[Labels] = []
+        self._starts = array("q", [0])
+        self._numbers = array("d")
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def add(self, place: int, found: Labels, printed: Sequence[str]) -> None:
+        self.places.append(place)
+        self._labels.append(found)
+        for counter, (gap, total, factor) in found.counters.items():
+            self.counts[counter].append(value(printed[gap]) * factor)
+            self.totals[counter].append(value(printed[total]) if total else 0)
+        self._numbers.extend([value(printed[one.gap]) for one in found.values])
+        self._starts.append(len(self._numbers))
+
+    def line(self, index: int) -> tuple[Labels, array[float]]:
+        return self._labels[index], self._numbers[self._starts[index] : self._starts[index + 1]]
+
+    @cached_property
+    def layouts(self) -> list[Labels]:
+        return list(dict.fromkeys(self._labels))
+
+    @cached_property
+    def values(self) -> list[Value]:
+        return [one for layout in self.layouts for one in layout.values]
+
+    @cached_property
+    def has_result(self) -> bool:
+        return any(map(vocabulary.is_result, {one.name for one in self.values}))
+
+    @cached_property
+    def has_measure(self) -> bool:
+        return any(map(vocabulary.is_measure, {one.name for one in self.values}))
+
+    @cached_property
+    def varies(self) -> bool:
+        first = self.line(0)[1].tobytes()
+        return any(self.line(index)[1].tobytes() != first for index in range(1, len(self)))
+
+    @cached_property
+    def has_fractions(self) -> bool:
+        return not all(map(float.is_integer, self._numbers))
+
+    @cached_property
+    def validates(self) -> bool:
+        """Whether it is about validation or a test, and not about training."""
+        values = self.layouts[0].values
+        results = [one for one in values if vocabulary.is_result(one.name)] or values
+        phases = [vocabulary.phase(one.name) or one.group or self.kind.section for one in results]
+        return {*(phases or [vocabulary.phase(self.kind.lead)])} <= {"val", "test"}
+
+
+def lines_of(lines: Iterable[Line]) -> Iterator[Line]:
+    """Scripts name their own rank, as in `[rank 1]`, where no launcher does it for them."""
+    own_rank = compiled(_OWN_RANK).search
+    for line in with_whole_tail(lines):
+        if line.rank is None and (found := own_rank(line.text, 0, 120)):
+            text = line.text[: found.start()] + line.text[found.end() :]
+            line = line._replace(text=text or line.text, rank=found[1] or found[2])
+        yield line
+
+
+def collect(lines: Iterable[Line]) -> list[list[Track]]:
+    """Each rank's tracks, in the order in which they first occur."""
+    ranks: dict[str | None, _Collector] = {}
+    for place, line in enumerate(lines):
+        collector = ranks.get(line.rank) or ranks.setdefault(line.rank, _Collector())
+        collector.read(place, line)
+    return [list(collector.tracks.values()) for collector in ranks.values()]
+
+
+class _Collector:
+    def __init__(self) -> None:
+        self.tracks: dict[Kind, Track] = {}
+        self._tables = Tables()
+        self._section: Phase = ""
+
+    def read(self, place: int, line: Line) -> None:
+        for text, bar in _parts(line.text if line.ending else uncut(line.text)):
+            text = message(text)
+            shape, printed = split(self._tables.spell_out(text, whole=bool(line.ending)))
+            found = labels(shape)
+            if bar and found.values:
+                found, printed = _with_bar_count(found), [*printed, str(bar[0])]
+            self._add(place, line, found, printed, bar[1] if bar else None)
+            if not found.values and not bar and (found.counters or not any(printed)):
+                self._enter_section(text)
+
+    def _add(
+        self, place: int, line: Line, found: Labels, printed: list[str], bar: int | None
+    ) -> None:
+        if not found.counters and not found.values:
+            return
+        if found.counters and found.values and bar is None:
+            self._section = ""
+        first = found.values[0].name if found.values else ""
+        section = self._section if found.values and bar is None else ""
+        kind = Kind(tuple(found.counters), found.lead, first, section, bar)
+        if kind not in self.tracks:
+            if len(self.tracks) >= _MAX_TRACKS:
+                self.tracks = {k: track for k, track in self.tracks.items() if len(track) > 1}
+            if len(self.tracks) >= _MAX_TRACKS // 2 and not found.counters:
+                return
+            self.tracks[kind] = Track(kind, line.number)
+        self.tracks[kind].add(place, found, printed)
+
+    def _enter_section(self, text: str) -> None:
+        if count := len(compiled(r"[^\W\d]+").findall(text, 0, 200)):
+            heading = vocabulary.phase(text) if count <= _SECTION_WORDS else ""
+            self._section = "" if heading == "train" else heading
+
+
+@lru_cache(maxsize=1024)
+def _with_bar_count(found: Labels) -> Labels:
+    return Labels({**found.counters, BAR_COUNT: Place(-1)}, found.values, found.lead)
+
+
+def _parts(text: str) -> Iterator[tuple[str, tuple[int, int] | None]]:
+    """A line's bars, as their words with (count, total), and then any print glued to them."""
+    end = 0
+    for bar in bars(text):
+        end = bar.end
+        if bar.postfix or any(map(str.isdigit, bar.label)):
+            yield f"{bar.label} | {bar.postfix}", (bar.done, bar.total or 0)
+    if not end and "[" in text and compiled(_DRAWN_BAR).search(text):
+        counts = list(compiled(r"(?<![\d(])(\d{1,9})/(\d{1,9})(?= *(?:\[[=>.#]|$))").finditer(text))
+        if counts:
+            count = counts[0]
+            yield text[: count.start()] + text[count.end() :], (int(count[1]), int(count[2]))
+            return
+    if text := text[end:]:
+        yield text, None

@@ -1,0 +1,251 @@
+"""What each number in a line shape is, judging by the words around it."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal, NamedTuple, TypeAlias
+
+from logbridge.scanning import vocabulary
+from logbridge.scanning.numbers import compiled
+from logbridge.scanning.shapes import Shape
+from logbridge.scanning.vocabulary import EPOCH, STEP, Phase, phase, words
+
+Role: TypeAlias = Literal["epoch", "step", "unknown"]
+
+_MAX_NAME_WORDS = 5
+_UNITS = (
+    r"%|[kKMGT]i?[bB]|[kKMGB]|[mnuµ]?s|secs?|seconds?|mins?|minutes?|hours?|hrs?|[mhx]|dB|th|st|nd"
+    r"|rd|秒|[A-Za-z]{1,12} ?/ ?[A-Za-z]{1,12}"
+)
+# After a space, a word that has a value of its own is the next name and no unit.
+_UNIT = rf"({_UNITS})(?![^\W\d])| (%)| ({_UNITS})(?![\w-]|[ '\"]*(?:[:=]|\Z))"
+_SEPARATOR = (
+    r"[,;|\t:=<>{}\[\]'\"*#~!，；：│]|[^\w\s/@%().+-]|(?<!\w)[-/.+]+(?!\w)|-{2,}|\.{2,}|\.(?= )"
+    r"|(?P<kept>(?<=\w) ?\([\w %/@.-]{1,24}\))|[()]"
+)
+_BEFORE_VALUE = " \t:=：'\"[(#~≈$*"
+_LINKS = r"(?i)(?:(?:^| +)(?:is|was|are|of|at|after|for|in|on|this|the|and|with|current))+$"
+_PROSE = r"(?i)(?:^| )(?:to|from|than|by|took|takes|only|be|has|have|got|found|using|not)(?: |$)"
+_VERB = r"(?i)completed?|finished|done|ended|processed|reached|started"
+_FILLER = r"(?:global|total|current|cur|train|training|num|n|id|idx|index|no|number|count|val|eval)"
+_FACTORS = {"k": 10**3, "K": 10**3, "M": 10**6}
+
+
+class Counter(NamedTuple):
+    label: str
+    role: Role
+    """What its name suggests. Only its behaviour shows whether it counts."""
+
+
+class Place(NamedTuple):
+    """Where a counter is among a line's numbers."""
+
+    gap: int
+    total: int | None = None
+    factor: int = 1
+
+
+class Value(NamedTuple):
+    name: str
+    gap: int
+    group: Phase = ""
+    """The phase that other words on the line give it."""
+    unit: str = ""
+    assigned: bool = False
+    """With `:` or `=`, which prose does not have."""
+
+
+@dataclass(eq=False)
+class Labels:
+    counters: dict[Counter, Place] = field(default_factory=dict)
+    values: list[Value] = field(default_factory=list)
+    lead: str = ""
+    """The words before the first value that are not its name."""
+
+
+@lru_cache(maxsize=4096)
+def labels(shape: Shape) -> Labels:
+    return _Reader(shape).read()
+
+
+def counter_role(label: str) -> Role | None:
+    """For a label that is nothing but a counter's name, such as `global_step`."""
+    core = compiled(rf"\b{_FILLER}\b").sub("", words(label)).strip()
+    if compiled(EPOCH).fullmatch(core):
+        return "epoch"
+    return "step" if compiled(STEP).fullmatch(core) else None
+
+
+class _Reader:
+    """Goes through a shape from left to right."""
+
+    def __init__(self, shape: Shape) -> None:
+        self._whole = shape.whole
+        self._texts, self._units = _without_units(shape)
+        self._found = Labels()
+        self._lead: list[str] = []
+        self._group: Phase = ""
+        self._inherited: Phase = ""
+        """From a name such as `val loss`, for the `acc` that follows."""
+        self._subject = ""
+        """The `loss` of `loss at step 3: 0.5`."""
+        self._after_best = False
+
+    def read(self) -> Labels:
+        gap = 0
+        while gap < len(self._whole):
+            last = self._end_of_fraction(gap)
+            *others, label = self._pieces(gap)
+            if self._is_remark(" ".join(others), label):
+                if not self._found.values:
+                    return Labels()
+                break
+            if self._whole[gap] is None:
+                self._note(*others, *([] if vocabulary.is_no_point(label) else [label]))
+            else:
+                self._note(*others)
+                last = self._number(label, gap, last)
+            gap = last + 1
+        else:
+            if not self._found.values:
+                if vocabulary.is_remark(self._texts[-1]):
+                    return Labels()
+                self._note(*_pieces(self._texts[-1]))
+        self._found.lead = " ".join(self._lead)
+        return self._found
+
+    def _pieces(self, gap: int) -> list[str]:
+        text = self._texts[gap].rstrip(_BEFORE_VALUE)
+        if len(self._whole) == 1:  # a row of a two-column table
+            text = text.rstrip("|│ \t")
+        text = compiled(r"(?<=\w) ?-{1,2}>$|(?<=\w) -$").sub("", text)
+        return _pieces(compiled(r"\w+=[^\W\d]\S*(?= )").sub(_keep_if_phase, text))
+
+    def _is_remark(self, others: str, label: str) -> bool:
+        if vocabulary.is_remark(f"{others} {label}") or "best" in words(others).split():
+            return True
+        return "best" in words(label).split() and not (self._found.values or self._found.counters)
+
+    def _note(self, *pieces: str) -> None:
+        for piece in filter(None, pieces):
+            if group := phase(piece):
+                self._group, self._inherited = group, ""
+            if not self._found.values:
+                self._lead.append(piece)
+
+    def _end_of_fraction(self, gap: int) -> int:
+        while (
+            gap + 1 < len(self._whole)
+            and self._texts[gap + 1].strip(" []") in ("/", "of", "out of")
+            and self._whole[gap + 1] is not None
+        ):
+            gap += 1
+        return gap
+
+    def _number(self, label: str, gap: int, last: int) -> int:
+        """Take in the number, or fraction, at a gap. Gives the last gap that it used."""
+        if vocabulary.is_no_point(label):
+            self._after_best = self._after_best or "best" in words(label)
+        elif not self._counter(label, gap, last):
+            name = compiled(_LINKS).sub("", label) or self._subject or self._name_after(gap, last)
+            self._subject = ""
+            if last == gap:
+                self._value(name, gap)
+            elif self._units[last + 1 : last + 2] == ["%"] and not self._pieces(last + 1)[-1]:
+                self._value(name, last + 1)  # accuracy: 90/100 (90%)
+                return last + 1
+            else:
+                for offset, part in enumerate(_spelled_out(name, last - gap + 1)):
+                    self._value(part, gap + offset)
+        return last
+
+    def _counter(self, label: str, gap: int, last: int) -> bool:
+        unit, whole = self._units[gap], self._whole[gap]
+        if unit not in ("", "th", "st", "nd", "rd", *_FACTORS):
+            return False
+        before, _, final = label.rpartition(" ")
+        following = "".join(_pieces(self._texts[last + 1])[:1])
+        role = counter_role(label)
+        if role is None and whole and not compiled(r"(?i)\b(?:per|each|every)$").search(before):
+            if role := counter_role(final):
+                subject = compiled(_LINKS).sub("", before)
+                self._subject = subject if vocabulary.is_measure(subject) else ""
+                self._note(before)
+                label = final
+            elif not compiled(_LINKS).sub("", label).strip("第") and not self._is_label(last + 1):
+                role = counter_role(following[:1] if label == "第" else following.partition(" ")[0])
+                label = following if role else label
+        if role is None:
+            if not whole or self._found.values or vocabulary.is_measure(label):
+                return bool(whole and compiled(vocabulary.REPETITION).fullmatch(words(label)))
+            if compiled(vocabulary.REPETITION).fullmatch(words(label)):
+                return True
+            if label and last == gap and self._found.counters:
+                return False
+        self._note(label if phase(label) else "")
+        if not self._after_best:
+            counter = Counter(label or f"#{len(self._found.counters) + 1}", role or "unknown")
+            place = Place(gap, gap + 1 if last > gap else None, _FACTORS.get(unit, 1))
+            self._found.counters.setdefault(counter, place)
+        return True
+
+    def _is_label(self, gap: int) -> bool:
+        """Whether the first words of a text belong to the number after it."""
+        return gap < len(self._whole) and len(self._pieces(gap)) == 1
+
+    def _name_after(self, gap: int, last: int) -> str:
+        """For `0.25 loss,` and `350 tokens/s`."""
+        if "/" in self._units[gap]:
+            return self._units[gap]
+        following = _pieces(self._texts[last + 1])[0]
+        is_name = vocabulary.is_measure(following) and not self._is_label(last + 1)
+        return following if is_name else ""
+
+    def _value(self, name: str, gap: int) -> None:
+        name = " ".join(name.split())
+        limit = 2 * _MAX_NAME_WORDS if vocabulary.is_result(name) else _MAX_NAME_WORDS
+        if not any(map(str.isalpha, name)) or len(name.split()) > limit:
+            return
+        if (
+            compiled(_PROSE).search(name)
+            or compiled(_VERB).fullmatch(name)
+            or self._is_in_list(gap)
+        ):
+            return
+        if own := phase(name):
+            self._inherited = own if " " in name else ""
+        inherits = self._inherited if vocabulary.is_result(name) else ""
+        group = "" if own else inherits or self._group
+        assigned = self._texts[gap].rstrip(" \t'\"[").endswith((":", "=", "：", "|"))
+        self._found.values.append(Value(name, gap, group, self._units[gap], assigned))
+
+    def _is_in_list(self, gap: int) -> bool:
+        opens = self._texts[gap].rstrip().endswith(("[", "("))
+        return opens and gap + 1 < len(self._whole) and not self._texts[gap + 1].strip(", ")
+
+
+def _without_units(shape: Shape) -> tuple[list[str], list[str]]:
+    texts, units = [shape.texts[0]], []
+    for gap, text in enumerate(shape.texts[1:], 1):
+        found = compiled(_UNIT).match(text + "\n" * (gap == len(shape.whole)))
+        units.append(found[0].strip() if found else "")
+        texts.append(text[found.end() :] if found else text)
+    return texts, units
+
+
+def _pieces(text: str) -> list[str]:
+    cut = compiled(_SEPARATOR).sub(lambda found: found["kept"] or "\n", text)
+    return [piece.strip().lstrip("-/._ ") for piece in cut.split("\n")]
+
+
+def _keep_if_phase(setting: re.Match[str]) -> str:
+    """`model=resnet loss=0.5` has no value called `resnet loss`."""
+    return f"{phase(setting[0].partition('=')[2])},"
+
+
+def _spelled_out(name: str, count: int) -> list[str]:
+    """`train/val loss` as two names, where two numbers follow."""
+    found = compiled(r"\w+(?:/\w+)+").search(name)
+    if not found or found[0].count("/") != count - 1:
+        return []
+    return [name.replace(found[0], part) for part in found[0].split("/")]

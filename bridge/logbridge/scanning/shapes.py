@@ -1,0 +1,84 @@
+"""A line as its shape, which is what one `print` always writes, and the numbers within it."""
+
+from typing import NamedTuple
+
+from logbridge.scanning.numbers import compiled
+from logbridge.scanning.vocabulary import PARTS
+
+MAX_SHAPE_CHARACTERS = 8000
+
+_SOURCE_LINE = r"[\w./\\-]{1,200}\.(?:py|cc|cpp|lua)\b(?:[:, \[(]{1,3}(?:line:? ?)?\d+[\])]?)?"
+_HEADER = (
+    r"[IWEF]\d{4,8} [\d:.]{8,18} +\d+ \S{1,200}\] "  # glog
+    r"|(?:INFO|DEBUG|WARNING):[A-Za-z_][\w.-]{0,100}:(?! ?[\d\[])"
+    r"|[^=]{0,160}?(?:\b(?:INFO|DEBUG|WARNING|WARN|SUCCESS|CRITICAL|NOTICE)\b|\[(?i:info|I)\])"
+    r"[\])]?[ |:-]*+"
+    rf"(?:[\[(]?(?:{_SOURCE_LINE}|[\w.]{{1,100}}:[\w<>]{{1,100}}:\d+|root\b|__main__"
+    r"|[a-z_]{2,40}(?:\.[a-z_]\w{1,40})++)[\])]?[ |:>-]*+){0,2}"
+)
+# Digits that are no quantity. Each of these is skipped as a whole.
+_NOISE = "|".join(
+    (
+        r"\d{4}[-/.]\d\d?[-/.]\d\d?(?![\d.])T?|\d\d?[-/.]\d\d?[-/.]\d{4}(?![\d.])",
+        r"\d\d[-/]\d\d(?= \d\d:\d\d:)|\d\d? [A-Z][a-z]{2} \d{4}",
+        r"(?:\d+ days?, )?\d++:\d\d(?::\d\d(?:[.,]\d++)?|(?![\d.]))(?: ?[AP]M\b)?",
+        r"(?:\d+ ?(?:d|h|hrs?|m|mins?)[ :]{0,2}){1,3}[\d.]+ ?(?:s|secs?|m|mins?)\b",
+        r"(?<![\w)/])/[\w.-]++/[\w./:+-]++|(?<=:)//\S++",
+        r"\d++(?:\.\d++){2,}|0x[\da-f]++|\d++(?:x\d++)++",
+    )
+)
+_OF_A_NAME = "".join(rf"(?<!\b{word} )" for word in (*PARTS, "top", "the", "on"))
+_DIGITS = (
+    r"(?:(?<!\[)[1-9]\d{0,2}(?:,\d{3})++(?![\d.]\d*,\d)(?!\d)|(?<=[:= ])\d++,\d++(?![.,:/]\d)|\d++)"
+)
+_NUMBER = "|".join(
+    (
+        # On its own, though perhaps after a name such as `top-1` or `recall@10`
+        rf"(?<![\w.@])(?<!@ )(?<![^\W\d]-)(?:(?<![-+])[-+])?"
+        rf"(?:(?i:{_OF_A_NAME})|(?=\d++(?:\.\d|%)))"
+        rf"(?:{_DIGITS}(?:\.\d++|\.(?=[,)\]e]))?+|\.\d++)(?:[eE][-+]?\d++)?+(?!(?:D|d|-\w+) \w)",
+        r"(?<![\w.])[-+]?(?i:nan|inf)\b(?! ?[:=])",
+        # Glued to its name: `epoch12`, `E100/500`, `loss0.25`
+        r"(?i:(?<=epoch)|(?<=epoch[_-])|(?<=step)|(?<=iter)|(?<=batch)|(?<=episode)|(?<=\bep))"
+        r"\d++(?![\w.])|(?<=[A-Z])\d++(?=/\d)|(?<=[\u4e00-\u9fff])\d++(?:\.\d++)?+",
+        r"(?i:(?<=loss)|(?<=acc)|(?<=accuracy)|(?<=lr))\d++\.\d++(?:e[-+]?\d++)?+(?![:=.\w])",
+    )
+)
+_TOKEN = rf"(?=[-+./\dnNiI])(?:(?<![\d.])(?:{_NOISE})|({_NUMBER}))"
+_WRAPPED = (
+    r"(?:tensor|(?:np|numpy)\.(?:float|u?int)\d{0,3}|[aA]rray|tf\.Tensor)"
+    r"\(\[{0,3} ?([-+\w.]{1,40})\]{0,3}(?:,(?: ?\w+=(?:\(\)|[^,()]{1,60}),?){1,4})?\)"
+)
+
+
+class Shape(NamedTuple):
+    texts: tuple[str, ...]
+    """What stands before, between and after the numbers."""
+    whole: tuple[bool | None, ...]
+    """For each gap: whether its number is an integer. None for a date, a version or the like."""
+
+
+def message(text: str) -> str:
+    """The line without its logging header."""
+    header = compiled(_HEADER).match(text)
+    return text[header.end() :] if header else text
+
+
+def split(text: str) -> tuple[Shape, list[str]]:
+    """A message's shape, and what is printed in each gap."""
+    if "(" in text:
+        text = compiled(_WRAPPED).sub(r"\1", text)
+    parts = compiled(_TOKEN).split(text[:MAX_SHAPE_CHARACTERS])
+    if len(text) > MAX_SHAPE_CHARACTERS and len(parts) > 1:
+        del parts[-2:]  # the last number may be cut
+    printed = parts[1::2]
+    whole = [number and number.replace(",", "").isdigit() for number in printed]
+    return Shape(tuple(parts[::2]), tuple(whole)), printed
+
+
+def value(printed: str) -> float:
+    try:
+        return float(printed)
+    except ValueError:
+        thousands = compiled(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\D.*)?").fullmatch(printed)
+        return float(printed.replace(",", "" if thousands else "."))

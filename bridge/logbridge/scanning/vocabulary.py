@@ -1,0 +1,82 @@
+"""The words that training scripts use, for telling what a printed number is."""
+
+from typing import Literal, TypeAlias
+
+from logbridge.scanning.numbers import compiled
+
+Phase: TypeAlias = Literal["", "train", "val", "test"]
+
+EPOCH = (
+    r"epochs?|ep|e|epo|eph|epoches|[eé]poca|[eé]poque|epoche|epoka|эпоха|에폭|에포크|エポック"
+    r"|第?轮次?|episodes?|epi|rounds?|gen|generation|cycle"
+)
+STEP = (
+    r"steps?|iters?|iterations?|it|itr|ite|(?:mini)?batch(?:es)?|updates?|upd|timesteps?"
+    r"|g?step|globalstep|niter|paso|шаг|步数?|迭代(?:次数)?|训练次数|批次"
+)
+REPETITION = r"fold|run|seed|trial|repeat|split|stage|phase|pid|process|thread|line|port|job|exp"
+PARTS = ("class", "client", "layer", "task", "agent", "worker", "label", "rank", "gpu", "player")
+"""`class 3` says what a value belongs to, so the 3 is part of a name."""
+
+_PHASES: dict[Phase, str] = {
+    "val": r"\b(?:val|valid|validat(?:e|ion|ing)|dev|eval|evaluat(?:e|ion|ing))\b|验证",
+    "test": r"\b(?:test|testing|tst)\b|测试",
+    "train": r"\b(?:train|training|trn|tr)\b|训练",
+}
+_RESULT = (
+    r"loss|accura|perplex|reward|entropy|precision|recall|损失|准确|精度|正确率|p[eé]rdida|perte"
+    r"|\b(?:v|t|tr|val|train|test)?(?:acc|ppl|xent|nll|bpc|bpb|elbo|kld?|f1|auc|auroc|m?ap|m?iou"
+    r"|dice|r?mse|mae|mape|r2|psnr|ssim|fid|bleu|rouge|wer|cer|eer|ndcg|mrr|hits?|prec|top)\d*\b"
+)
+_MEASURE = (
+    r"\b(?:lr|learning rate|err(?:or)?|cost|score|returns?|objective|fitness|likelihood|grad"
+    r"|epsilon|win|success|corr(?:elation)?|pearson|spearman)\b|学习率"
+)
+_NO_POINT = (
+    r"^(?!.*\bpacket\b).*\b(?:best|eta|etc|remain(?:ing|s)?|left|so far|patience|highest|lowest"
+    r"|v num|pid|timestamp|estimated|previous|prev)\b|\bpacket\b|最佳|最好|最优|剩余"
+    r"|\b(?:max(?:imum)?(?: \w+)? (?:acc|accuracy|f1|auc)|min(?:imum)?(?: \w+)? loss)\b"
+)
+_REMARK = (
+    r"(?i)\b(?:sav(?:e|ed|ing)|improv(?:ed|ement|ing)|decreased|increased|reduc(?:ed|ing)|did not"
+    r"|new (?:best|high|record)|early[ -]?stop\w*|stopp(?:ed|ing)|load(?:ed|ing)|resum(?:ed?|ing)"
+    r"|restor(?:ed|ing)|final|skipp(?:ed|ing)|\w*warning|(?:training|train) (?:complete|finish)\w*"
+    r" in)\b|保存"
+)
+
+
+def words(label: str) -> str:
+    """`valLoss_avg` as `val loss avg`."""
+    spaced = compiled(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})").sub(" ", label)
+    return " ".join(compiled(r"[^\W_]+").findall(spaced.lower()))
+
+
+def phase(label: str) -> Phase:
+    """Training, validation or test, if the label names exactly one or ends with one."""
+    text = words(label)
+    found = [
+        (match.start(), name)
+        for name, pattern in _PHASES.items()
+        if (match := compiled(pattern).search(text))
+    ]
+    return max(found)[1] if found else ""
+
+
+def is_result(label: str) -> bool:
+    """It says how good a model is, and hardly occurs outside machine learning."""
+    return bool(compiled(_RESULT).search(words(label)))
+
+
+def is_measure(label: str) -> bool:
+    """A result, or something else that training scripts often track."""
+    return is_result(label) or bool(compiled(_MEASURE).search(words(label)))
+
+
+def is_no_point(label: str) -> bool:
+    """A best-so-far, an ETA, or the like."""
+    return bool(compiled(_NO_POINT).search(words(label)))
+
+
+def is_remark(text: str) -> bool:
+    """It tells of something that happened, and any numbers in it are quoted from elsewhere."""
+    return bool(compiled(_REMARK).search(text))
