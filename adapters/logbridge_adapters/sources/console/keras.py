@@ -32,19 +32,15 @@ class Keras(Decoder):
 
     def read(self, line: Line) -> Iterator[Event | Redraw]:
         text = line.text
-        if "Epoch " in text and (header := compiled(_HEADER).search(text)):
+        header = compiled(_HEADER).search(text) if "Epoch " in text else None
+        if self._epoch is not None and ": " in text:
+            drawn = text[: header.start()] if header else text
+            for done, total, shown in _states(drawn):
+                yield from self._drawn(self._epoch, done, total, shown, line.ending != "")
+        if header:
             yield from self._begin(int(header[1]), int(header[2]))
         elif text.endswith(": early stopping"):
             yield FINISHED
-        elif self._epoch is not None and ": " in text:
-            # A capture that lost its carriage returns has every state on one line.
-            found = list(compiled(_STATE).finditer(text))
-            ends = [following.start() for following in found[1:]] + [len(text)]
-            for state, end in zip(found, ends, strict=False):
-                total = int(state[2]) if state[2] and state[2].isdigit() else None
-                is_whole = end < len(text) or line.ending != ""
-                shown = text[state.end() : end]
-                yield from self._drawn(self._epoch, int(state[1] or 0), total, shown, is_whole)
 
     def _begin(self, epoch: int, epochs: int) -> Iterator[Event]:
         state = self._state
@@ -76,6 +72,13 @@ class Keras(Decoder):
             yield FINISHED
 
 
+def _states(text: str) -> Iterator[tuple[int, int | None, str]]:
+    """Each state's count, total and values: a capture can lose its carriage returns."""
+    pieces = compiled(_STATE).split(text)
+    for done, total, shown in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        yield int(done or 0), int(total) if total and total.isdigit() else None, shown
+
+
 def _follows(before: _State, state: _State) -> bool:
     """Whether this is still the epoch's bar, since `evaluate` draws the same kind."""
     if before.total is not None and (state.total != before.total or state.done < before.done):
@@ -96,8 +99,7 @@ def detect(log: Log) -> Confidence:
     for line in log.head:
         if "Epoch " in line.text and compiled(_HEADER).search(line.text):
             in_epoch = True
-        state = compiled(_STATE).search(line.text) if in_epoch else None
-        if state and _values(line.text[state.end() :]):
+        if in_epoch and any(_values(shown) for *_, shown in _states(line.text)):
             return Confidence.CERTAIN
     return Confidence.NONE
 

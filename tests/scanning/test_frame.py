@@ -1,0 +1,139 @@
+"""The rules that every console format shares, seen through two of them."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+import logbridge
+
+TRACEBACK = 'Traceback (most recent call last):\n  File "train.py", line 3\n'
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        path = tmp_path / "job.out"
+        path.write_bytes(text.encode())
+        return logbridge.read(path, options=logbridge.Options(timezone=UTC, **options))
+
+    return read
+
+
+def line(step, loss, prefix=""):
+    return f"{prefix}iter {step}: loss {loss}, time 1ms\n"
+
+
+def losses(run):
+    return [(step, value) for step, value, _ in run.series["loss"]]
+
+
+def notes(run):
+    return " ".join(map(str, run.notes))
+
+
+@pytest.mark.parametrize(
+    "prefix", ["2024-03-13T10:00:00Z ", "[2024-03-13 10:00:00,000] ", "13/03/2024 10:00:00 - "]
+)
+def test_a_row_has_its_lines_clock(read, prefix):
+    [run] = read(line(1, 2, prefix))
+    assert run.series["loss"].times[0] == datetime(2024, 3, 13, 10, tzinfo=UTC).timestamp()
+
+
+def test_a_series_follows_one_rank_whichever_is_ahead(read):
+    order = [(1, 0, 3.0), (1, 1, 3.5), (2, 1, 2.5), (3, 1, 1.5), (2, 0, 2.0), (3, 0, 1.0)]
+    text = "".join(line(step, loss, f"[rank{rank}]: ") for step, rank, loss in order)
+    [run] = read(text)
+    assert losses(run) == [(1, 3), (2, 2), (3, 1)]
+    assert "rank 0" in notes(run)
+    assert losses(read(text, rank="1")[0]) == [(1, 3.5), (2, 2.5), (3, 1.5)]
+    with pytest.raises(logbridge.InputError, match="one of 0, 1"):
+        read(text, rank="7")
+
+
+def test_a_placeholder_never_becomes_the_curve(read):
+    steps = (line(n, 0.0, "[rank0]: ") + line(n, 1 / n, "[rank1]: ") for n in (1, 2))
+    [run] = read("[rank0]: up\n[rank1]: up\n" + "".join(steps))
+    assert losses(run) == [(1, 1), (2, 0.5)]
+
+
+def test_another_rank_carries_on_when_the_first_falls_silent(read):
+    later = "".join(line(step, 0.5, "[rank1]: ") for step in range(2, 300))
+    [run] = read(line(1, 1.5, "[rank0]: ") + later)
+    assert [step for step, _ in losses(run)] == list(range(1, 300))
+
+
+def test_a_rank_that_starts_late_is_no_new_launch(read):
+    starts = (f"[rank{r}]: Namespace(lr=0.1)\n" + line(0, 2.5, f"[rank{r}]: ") for r in (0, 1))
+    [run] = read("".join(starts))
+    assert losses(run) == [(0, 2.5)]
+
+
+def test_a_fresh_launch_is_a_run_and_a_resumed_one_is_not(read):
+    def launch(lr, *steps):
+        return f"Namespace(lr={lr})\n" + "".join(line(step, lr) for step in steps)
+
+    crash = "Namespace(typo=1)\n" + TRACEBACK + "KeyError: 'x'\n"
+    first, second = read(crash + launch(1, 0, 10) + launch(1, 20, 30) + launch(2, 0, 10))
+    assert (len(losses(first)), first.params, first.outcome) == (4, {"lr": 1}, None)
+    assert (len(losses(second)), second.params) == (2, {"lr": 2})
+
+
+@pytest.mark.parametrize(
+    "dump",
+    [
+        "Namespace(lr=0.1, name='a')",
+        "INFO - config: {'lr': 0.1, 'name': 'a'}",
+        "{'lr': 0.1,\n 'name': 'a'}",
+        "Config:\nlr = 0.1\nname = 'a'",
+        "Configuration:\n  lr: 0.1\n  name: a",
+        "---- arguments ----\n  lr ....... 0.1\n  name ..... a\n---- end of arguments ----",
+    ],
+)
+def test_printed_settings_become_parameters(read, dump):
+    [run] = read(f"{dump}\n{line(0, 2)}")
+    assert run.params == {"lr": 0.1, "name": "a"}
+
+
+@pytest.mark.parametrize(
+    ("ending", "outcome", "error"),
+    [
+        (TRACEBACK + "RuntimeError: CUDA out of memory\n", "failed", "RuntimeError: CUDA out"),
+        (TRACEBACK + "KeyboardInterrupt\n", "killed", "KeyboardInterrupt"),
+        (f"{TRACEBACK}OSError: disk\n{TRACEBACK}errors.ChildFailedError:\n", "failed", "OSError"),
+        (
+            f"{TRACEBACK}KeyError: 1\nDuring handling of the above\n{TRACEBACK}ValueError: 2\n",
+            "failed",
+            "ValueError: 2",
+        ),
+        ("slurmstepd: error: *** JOB 1 ON n1 CANCELLED AT 10:00 ***\n", "killed", "CANCELLED"),
+        (f"Exception ignored in: <function f>\n{TRACEBACK}TypeError: x\n", None, ""),
+        (TRACEBACK + "OSError: retrying\n" + line(2, 1), None, ""),
+        (line(2, 1).strip() + " " + TRACEBACK + "ValueError: glued\n", "failed", "glued"),
+    ],
+)
+def test_how_a_run_ended(read, ending, outcome, error):
+    [run] = read(line(1, 2) + ending)
+    assert run.outcome == outcome
+    assert error in run.tags.get("logbridge.error", "")
+
+
+def test_a_crash_before_the_first_step_is_the_reason_for_no_run(read):
+    with pytest.raises(logbridge.InputError, match="ImportError: torch"):
+        read(TRACEBACK + "ImportError: torch\n", format="nanogpt-console")
+
+
+def test_a_log_that_stops_inside_a_bar_gives_a_provisional_point(read):
+    [run] = read(
+        "Epoch 1/3\n2/2 [====] - 1s 5ms/step - loss: 0.9000 - mae: 3.0000\n"
+        "Epoch 2/3\n1/9 [=>..] - ETA: 1s - loss: 0.8000 - mae: 2.0000\r"
+        "2/9 [=>..] - ETA: 1s - loss: 0.7000 - mae: 1.5"
+    )
+    assert losses(run) == [(1, 0.9), (2, 0.7)]
+    assert list(run.series["mae"].values) == [3, 2]
+    assert "step 2, so that point is provisional" in notes(run)
+
+
+def test_a_line_cut_by_a_capture_loses_its_last_number(read):
+    cut = f"step:1 - actor/loss:0.5 - {'x' * 100}:0.123456789".ljust(4096, "1")
+    [run] = read(cut + "\n")
+    assert list(run.series) == ["actor/loss"]

@@ -1,0 +1,93 @@
+"""What the frameworks' fixtures cannot show by themselves."""
+
+import re
+
+import pytest
+
+import logbridge
+from fixture_logs import CASES, case_id, points
+from logbridge import registry
+from logbridge.events import Row
+from logbridge.locations import LocalPath
+from logbridge.sources import Log
+
+NUMBER = rb"\d+(?:\.\d+)?(?:e-\d+)?"
+OTHERS = ("generic-console", "hf-console")
+LOGS = [
+    case
+    for case in CASES
+    if case.is_file() and case.parent.name.endswith("-console") and case.parent.name not in OTHERS
+]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        path = tmp_path / "job.out"
+        path.write_bytes(text.encode())
+        return logbridge.read(path, options=logbridge.Options(**options))
+
+    return read
+
+
+def decoded(format_name, path):
+    events = registry.source(format_name).decode(Log(LocalPath.of(path)))
+    return [
+        (row.step, name, repr(value), row.provisional)
+        for row in events
+        if isinstance(row, Row)
+        for name, value in row.values.items()
+    ]
+
+
+@pytest.mark.parametrize("case", LOGS, ids=case_id)
+def test_a_cut_log_gives_only_points_of_the_whole_one(case, tmp_path):
+    data, cut = case.read_bytes(), tmp_path / "cut"
+    whole = {point[:3] for point in decoded(case.parent.name, case)}
+    printed = {repr(float(n)) for n in re.findall(NUMBER, data.replace(b",", b""))}
+    for size in range(1, len(data), 13):
+        cut.write_bytes(data[:size])
+        for *point, provisional in decoded(case.parent.name, cut):
+            if provisional:  # a bar's earlier state, but never a part of a number
+                assert point[1] in {name for _, name, _ in whole}, size
+                assert point[2] in printed or tuple(point) in whole, size
+            else:
+                assert tuple(point) in whole, size
+
+
+def test_keras_fits_of_one_epoch_make_one_curve(read):
+    [run] = read("".join(f"Epoch 1/1\n5/5 - 1s - loss: {loss}\n" for loss in (3, 2, 1)))
+    assert [point[:2] for point in run.series["loss"]] == [(1, 3), (2, 2), (3, 1)]
+
+
+def test_keras_ignores_the_stray_header_and_bar_of_tensorflow_1_validation(read):
+    [run] = read(
+        "Epoch 2/3\n99/100 [===>] - ETA: 0s - loss: 0.9100Epoch 1/3\n"
+        "10/10 [====] - 1s 9ms/step - loss: 0.5000\n"
+        "100/100 [====] - 9s 9ms/step - loss: 0.9000 - val_loss: 0.5000\n"
+    )
+    assert points(run) == {"loss": [[2, "0.9"]], "val_loss": [[2, "0.5"]]}
+
+
+def test_keras_states_that_lost_their_carriage_returns(read):
+    [run] = read("Epoch 1/1\n1/2 [=>] - ETA: 1s - loss: 0.9 2/2 [==] - 1s 5ms/step - loss: 0.7\n")
+    assert list(run.series["loss"].values) == [0.7]
+
+
+def test_lightning_does_not_credit_a_new_epoch_with_the_last_ones_values(read):
+    [run] = read(
+        "Epoch 0: 100%|##| 2/2 [00:01<00:00, 2.0it/s, v_num=1, loss=0.5]\r"
+        "Epoch 1:   0%|  | 0/2 [00:00<?, ?it/s, v_num=1, loss=0.5]\r"
+    )
+    assert list(run.series["loss"].steps) == [0]
+
+
+def test_an_ultralytics_row_that_does_not_fit_its_header_is_a_warning(read):
+    [run] = read("Epoch GPU_mem loss Size\n1/2 1G 0.5 64: 100%\n2/2 1G 0.4 7 64: 100%\n")
+    assert list(run.series["loss"].values) == [0.5]
+    assert any(note.warning for note in run.notes)
+
+
+def test_a_second_evaluation_after_one_epoch_is_another_series(read):
+    [run] = read("Epoch: [0]  [9/10]  eta: 0:00:00  loss: 2 (3)\n* Acc@1 50.0\n* Acc@1 40.0\n")
+    assert (run.series["Acc@1"].values[0], run.series["Acc@1 (2)"].values[0]) == (50, 40)
