@@ -12,6 +12,7 @@ from logbridge_adapters.sinks.wandb import TRACKER
 from logbridge_adapters.sinks.wandb.history import LIMITS
 from standin.wandb_setting import START, charted, check, curve, python, send, write_log
 from standin.wandb_setting import server_fixture as server_fixture
+from standin.wandb_standin import HttpError
 
 slow = pytest.mark.slow  # the SDK waits a second or two before its one retry
 
@@ -97,6 +98,15 @@ def test_a_refusal_is_not_retried(server, fault, cause):
     server.fail(fault)
     assert cause in send(write_log(curve(3))).message
     assert sum(bool(request["fault"]) for request in server.backend.requests) == 1
+
+
+def test_an_error_inside_a_reply_is_a_refusal(server, monkeypatch):
+    def refuse(args):
+        raise HttpError(200, "permission denied")
+
+    monkeypatch.setattr(server.backend, "upsert", refuse)
+    assert "permission denied" in send(write_log(curve(3))).message
+    assert server.asked("UpsertBucket") == 1
 
 
 def test_a_seal_counts_only_once_the_server_has_the_outcome(server):

@@ -6,15 +6,19 @@ machine, and hides failed uploads. So rows go the way of `wandb sync`, which doe
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import wandb
 from wandb.apis.public.service_api import ServiceApi
-from wandb.proto.wandb_sync_pb2 import ServerSyncMessage, ServerSyncResponse
 from wandb.sdk import wandb_setup
 from wandb.sdk.lib import wbauth
 from wandb.sdk.lib.service.service_connection import WandbApiFailedError
+from wandb.sdk.lib.service.service_token import WandbServiceConnectionError
+from wandb.sdk.mailbox.mailbox import MailboxClosedError
+from wandb.sdk.mailbox.mailbox_handle import HandleAbandonedError, ServerResponseError
 
 from logbridge.errors import TrackerError, TrackerUnavailableError, TransientError, UsageError
 from logbridge_adapters.sinks.wandb.place import Place
@@ -61,17 +65,17 @@ class Client:
     def ask(self, query: str, **variables: object) -> Any:
         """The data of one GraphQL operation."""
         try:
-            return self._api.execute_graphql(query, variables)
+            with _service_failures():
+                return self._api.execute_graphql(query, variables)
         except WandbApiFailedError as error:
             raise _failure(error.response.http_status if error.response else 0, error) from error
 
     def upload(self, file: Path) -> None:
         """Replay a `.wandb` file in a scratch folder. Returning is no proof that it arrived."""
         session = wandb_setup.singleton()
-        service = session.ensure_service()
         settings = self.settings.model_copy(update={"root_dir": str(file.parent)})
 
-        async def sync() -> ServerSyncResponse:
+        async def sync() -> Any:
             overrides = dict.fromkeys(("entity", "project", "run_id", "job_type"), "")
             starting = await service.init_sync(
                 {file}, settings, cwd=None, live=False, tag_replacements={}, **overrides
@@ -79,8 +83,11 @@ class Client:
             started = await starting.wait_async(timeout=_REQUEST_SECONDS)
             return await (await service.sync(started.id, parallelism=1)).wait_async(timeout=None)
 
-        for message in session.asyncer.run(sync).messages:
-            if message.severity >= ServerSyncMessage.SEVERITY_ERROR:
+        with _service_failures():
+            service = session.ensure_service()
+            messages = session.asyncer.run(sync).messages
+        for message in messages:
+            if message.severity >= message.SEVERITY_ERROR:
                 raise _failure(*_logged_cause(Path(settings.wandb_dir), message.content))
 
 
@@ -94,6 +101,22 @@ def _settings(place: Place) -> wandb.Settings:
     except (wandb.Error, ValueError) as error:
         raise UsageError(f"W&B's settings are not valid: {error}") from error
     return settings
+
+
+@contextmanager
+def _service_failures() -> Iterator[None]:
+    """The SDK does its requests in a process of its own, which may not start, or may be killed."""
+    try:
+        yield
+    except (
+        OSError,
+        wandb.Error,
+        HandleAbandonedError,
+        MailboxClosedError,
+        ServerResponseError,
+        WandbServiceConnectionError,
+    ) as error:
+        raise TrackerUnavailableError(f"W&B's own wandb-core process failed: {error!r}") from error
 
 
 def _logged_cause(folder: Path, fallback: str) -> tuple[int, str]:
@@ -110,7 +133,9 @@ def _logged_cause(folder: Path, fallback: str) -> tuple[int, str]:
 
 
 def _failure(status: int, cause: object) -> TrackerError:
-    said = " ".join(str(cause).split())[:500]
+    said = " ".join(str(cause).rpartition("while retrying:")[2].split())[:500]
+    if said.startswith("input:"):  # an error inside a GraphQL reply, whose status is 200
+        return TrackerError(f"W&B refused a request: {said.removeprefix('input: ')}")
     if status == 401:
         return TrackerUnavailableError(f"W&B refused the login ({said}): {_LOG_IN}")
     if status == 403:
