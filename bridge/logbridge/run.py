@@ -13,7 +13,7 @@ from logbridge.events import Attachment, Note, Outcome, ParamValue, TimeKind
 if TYPE_CHECKING:
     import pandas
 
-    from logbridge.assembly.identity import Identity
+    from logbridge.assembly.identity import Asked, Identity
 
 
 class Point(NamedTuple):
@@ -75,6 +75,7 @@ class Run:
     notes: Sequence[Note]
     attachments: Sequence[Attachment] = field(repr=False)
     _identity: Identity = field(repr=False)
+    _asked: Asked = field(repr=False)
 
     @property
     def points(self) -> int:

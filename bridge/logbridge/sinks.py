@@ -38,6 +38,8 @@ class Limits:
     float32: bool = False
     infinity: float = math.inf
     """What the tracker gives back for infinity."""
+    lock_is_complete: bool = False
+    """`Sink.lock` keeps out every other importer, so no twin of a run can appear."""
 
 
 class Sample(NamedTuple):
@@ -62,6 +64,8 @@ class Description:
     """Never a parameter that the run already has."""
     tags: Mapping[str, str] = field(default_factory=dict)
     group: str | None = None
+    parent: str | None = None
+    """A key of the stored run in which this one is nested."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +79,8 @@ class StoredRun:
     tags: Mapping[str, str]
     link: str
     """A URL or path that leads to this run."""
+    outcome: Outcome | None = None
+    """As the tracker shows it, if users can edit it there."""
     deleted: bool = False
     """By the user. Runs that `remove` took away are not found at all."""
 

@@ -50,7 +50,7 @@ class Source:
     folder: Callable[[Location], Location | None] = lambda _: None
     """The run folder that a file belongs to, where the framework's layout says so."""
     joins: bool = False
-    """Files of this format in one run folder are pieces of one log, decoded in path order."""
+    """Files of this format in one run folder are pieces of one log, decoded in name order."""
     owns_folder: bool = False
     """Nothing else in the run folder is a log of its own: `decode` reads what it needs."""
     schemes: tuple[str, ...] = ()

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from decimal import Decimal
+from itertools import pairwise
 
 from logbridge.run import Series
 
 _SAMPLE = 200
+_SCHEDULES = ("epoch", "lr", "rate", "step", "iter")
 
 
 def agree(a: float, b: float) -> bool:
@@ -14,11 +16,13 @@ def agree(a: float, b: float) -> bool:
     if a == b or (a != a and b != b):
         return True
     gap, size = abs(a - b), max(abs(a), abs(b))
+    if gap <= 2e-7 * size < float("inf"):
+        return True
     if not gap <= max(0.00501, 0.00501 * size) or gap == float("inf"):
         return False
     # Seven digits undo float32's noise, so that 0.25 shows its two decimals.
     last_place = max(int(Decimal(f"{x:.7g}").as_tuple().exponent) for x in (a, b))
-    return bool(gap <= max(0.501 * 10.0**last_place, 2e-7 * size))
+    return bool(gap <= 0.501 * 10.0**last_place)
 
 
 def overlap(ours: Series, theirs: Series, by_step: bool) -> tuple[int, int]:
@@ -67,14 +71,30 @@ def same_history(
 ) -> dict[str, str] | None:
     """The pairing, if the two are records of one run."""
     pairs = pair_series(ours, theirs, by_step)
+    # Events call Trainer's `loss` `train/loss`: if those two differ, so do the runs.
+    unpaired = {_plain(name): name for name in sorted(theirs.keys() - pairs.values())}
+    namesakes = {n: unpaired[_plain(n)] for n in ours if n not in pairs and _plain(n) in unpaired}
     telling = False
-    for name, other in pairs.items():
+    for name, other in (pairs | namesakes).items():
         agreed, contradicted = overlap(ours[name], theirs[other], by_step)
         if contradicted:
             return None
-        # Schedules and counters agree across a whole sweep, so they prove nothing.
-        telling |= agreed > 0 and _last_word(name) not in ("epoch", "lr", "rate", "step", "iter")
-    return pairs if telling else None
+        telling = telling or (agreed > 0 and _is_measured(name, ours[name]))
+    return pairs | namesakes if telling else None
+
+
+def _is_measured(name: str, series: Series) -> bool:
+    """Schedules, counters and constants agree across a whole sweep, so they prove nothing."""
+    if _last_word(name) in _SCHEDULES:
+        return False
+    return (
+        any(word in name.lower() for word in ("loss", "acc", "rew"))
+        or any(a > b for a, b in pairwise(series.values))
+    ) and any(value and value == value for value in series.values)
+
+
+def _plain(name: str) -> tuple[str, ...]:
+    return tuple(_words(name.removeprefix("train/")))
 
 
 def _words(name: str) -> list[str]:

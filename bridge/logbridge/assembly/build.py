@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from logbridge.assembly.draft import Draft, collect
 from logbridge.assembly.history import History
-from logbridge.assembly.identity import Identity, opening_key, place_keys
+from logbridge.assembly.identity import Asked, Identity, decoding_key, opening_key, place_keys
 from logbridge.assembly.naming import default_name
 from logbridge.assembly.notes import Notes
 from logbridge.assembly.params import as_params, storable
@@ -93,7 +93,9 @@ def _runs(
             steps_from=draft.steps_from.origin,
             notes=list(draft.notes),
             attachments=draft.attachments,
+            _asked=Asked(),
             _identity=Identity(
+                decoding=decoding_key(options),
                 history=history,
                 steps_printed=draft.steps_from.printed,
                 openings=(opening_key(draft.first_row),) if draft.first_row else (),
@@ -103,6 +105,7 @@ def _runs(
                 part=draft.key,
                 branch=branch,
                 clock=timeline.clock,
+                wall=timeline.wall,
                 clock_on_rows=timeline.kind == "recorded",
                 precision=timeline.precision,
                 given_start=given_start(options) if timeline.given else None,

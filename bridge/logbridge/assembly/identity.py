@@ -1,18 +1,21 @@
 """What is known about which run a log is. All of it is taken before any option applies."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from logbridge.assembly.history import History, digest
 from logbridge.assembly.timeline import Precision
-from logbridge.events import Row
+from logbridge.events import Outcome, Row
 from logbridge.locations import Location
+from logbridge.options import Options
 
 
 @dataclass(frozen=True, kw_only=True)
 class Identity:
     history: History
     steps_printed: bool
+    decoding: str
+    """A digest of the options that a source itself obeys, which no history can precede."""
     openings: tuple[str, ...]
     """A fingerprint of each file's first row, the main file's first."""
     places: tuple[str, ...]
@@ -26,11 +29,14 @@ class Identity:
     """Which attempt this is under `--on-restart split`."""
     clock: float | None
     """The main file's first stated time."""
+    wall: str | None
     clock_on_rows: bool
     precision: Precision
     given_start: float | None
     loose: Mapping[int, int] = field(default_factory=dict)
     """How many closing or provisional points stand at each step."""
+    mixed: bool = False
+    """Some points came from a twin file, under its names and with its rounding."""
     restart_policy: str = ""
     """Empty if steps never went back, so that the policy made no difference."""
     naming: str = ""
@@ -41,6 +47,20 @@ class Identity:
         """Any of these finds the stored runs that this log could be."""
         ids = (digest("id", id) for id in (self.given_id, self.own_id) if id is not None)
         return (*ids, *self.openings, *self.places)
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The labels that the user gave. Only a new one overrules an edit made in the tracker."""
+
+    name: bool = False
+    tags: Collection[str] = ()
+    status: Outcome | None = None
+
+
+def decoding_key(options: Options) -> str:
+    given = (options.encoding, options.step_key, options.time_key, options.run_key, options.rank)
+    return digest(*given, length=8) if any(given) else ""
 
 
 def opening_key(row: Row) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from logbridge.assembly.history import digest
+from logbridge.assembly.identity import Asked
 from logbridge.assembly.notes import Notes, listed
 from logbridge.assembly.params import as_params, storable
 from logbridge.errors import InputError
@@ -34,6 +35,7 @@ def apply_options(run: Run, options: Options) -> Run:
         tags={**run.tags, **tags},
         notes=list(notes),
         attachments=run.attachments if options.attach else (),
+        _asked=Asked(bool(options.name), tuple(tags), options.status),
         _identity=replace(
             identity,
             given_id=options.id,

@@ -29,6 +29,8 @@ class Timeline:
     clock: float | None = None
     """The first time that the log itself states, if it states one."""
     precision: Precision = "exact"
+    wall: str | None = None
+    """That time as it is printed, if it has no zone: it reads the same on every machine."""
     given: bool = False
     """Whether `--start-time` decided the date."""
 
@@ -41,7 +43,10 @@ def place_in_time(draft: Draft, modified: float, options: Options) -> Timeline:
         draft.notes.add(Note("--start-time was not used: the log has dates of its own"))
     timed = any(time is not None for time in clocks.rows)
     timeline = _recorded(draft, clocks) if timed else _made_up(draft, clocks, given, modified)
-    return replace(timeline, given=given is not None and needs_date)
+    stated = (time for time in (draft.times if timed else draft.anchors.values()) if time)
+    first = next(stated, None)
+    wall = ",".join(map(str, first)) if isinstance(first, Clock) else None
+    return replace(timeline, wall=wall, given=given is not None and needs_date)
 
 
 def _made_up(draft: Draft, clocks: _Clocks, given: float | None, modified: float) -> Timeline:

@@ -1,0 +1,26 @@
+"""MLflow: a database, a file store or a server."""
+
+from logbridge.sinks import Setting, Sink, Tracker
+
+
+def _open(tracking_uri: str | None = None, experiment: str | None = None) -> Sink:
+    from logbridge_adapters._mlflow_client import quiet_environment
+
+    with quiet_environment():  # MLflow reads some settings as it is imported
+        from logbridge_adapters.sinks.mlflow.sink import MlflowSink
+
+    return MlflowSink(None if tracking_uri is None else str(tracking_uri), experiment)
+
+
+TRACKER = Tracker(
+    name="mlflow",
+    settings=[
+        Setting(
+            "tracking_uri",
+            "The database, folder or server. [default: MLFLOW_TRACKING_URI, else ./mlflow.db]",
+            "URI",
+        ),
+        Setting("experiment", "[default: MLFLOW_EXPERIMENT_NAME or _ID, else Default]", "NAME"),
+    ],
+    open=_open,
+)

@@ -1,0 +1,208 @@
+"""An MLflow experiment as a sink."""
+
+import getpass
+import re
+import shutil
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from mlflow.entities import Run
+
+from logbridge.errors import TransientError
+from logbridge.events import Attachment, Outcome
+from logbridge.run import Series
+from logbridge.sinks import Description, Sample, StoredRun
+from logbridge_adapters._atomic import inside
+from logbridge_adapters._mlflow_client import RefusedError, calling_mlflow
+from logbridge_adapters.sinks.mlflow.experiment import Experiment, open_store
+from logbridge_adapters.sinks.mlflow.nesting import group_run
+
+RECORD_TAG, KEYS_TAG, REMOVED_TAG = "logbridge.record", "logbridge.keys", "logbridge.removed"
+
+_OUTCOMES: dict[str, Outcome] = {"FINISHED": "finished", "FAILED": "failed", "KILLED": "killed"}
+_PAIRS_A_WRITE = 90
+_MAX_BAD_REQUESTS = 6
+_OVER_A_LIMIT = r"(?i)limit|at most|exceed|too (many|large|long)|maximum|quota"
+_TOO_LONG = r"(?i)length|too long|characters"
+
+
+class MlflowSink:
+    def __init__(self, uri: str | None, experiment: str | None) -> None:
+        self._store = open_store(uri)
+        self._experiment = Experiment(self._store, experiment)
+        self.limits = self._store.limits
+        self._bad_requests = 0
+
+    @contextmanager
+    def lock(self, keys: Collection[str]) -> Iterator[None]:
+        with ExitStack() as held:
+            with self._calling():
+                held.enter_context(self._store.lock(self._experiment.name, keys))
+            yield
+
+    def find(self, keys: Collection[str] | None) -> Iterator[StoredRun]:
+        if (experiment_id := self._experiment.look_up()) is None:
+            return iter(())
+        with self._calling():
+            runs = map(self._stored, self._store.search(experiment_id, KEYS_TAG, keys))
+            found = {run.id: run for run in runs if not (run.deleted and REMOVED_TAG in run.tags)}
+        return iter(found.values())
+
+    def create(self, description: Description) -> StoredRun:
+        experiment_id = self._experiment.ensure()
+        tags = dict(islice(description.tags.items(), _PAIRS_A_WRITE)) | _bookkeeping(description)
+        tags.setdefault("mlflow.source.name", description.tags.get("logbridge.source", "logbridge"))
+        with suppress(KeyError, OSError):
+            tags.setdefault("mlflow.user", getpass.getuser())
+        with self._calling():
+            if parent := self._parent(experiment_id, description):
+                tags["mlflow.parentRunId"] = parent
+            name = (description.name or "run")[: self.limits.name_length]
+            return self._stored(
+                self._store.create_run(experiment_id, name, description.start, tags)
+            )
+
+    def update(self, run: StoredRun, description: Description) -> None:
+        with self._calling():
+            if description.record != run.record:
+                self._store.set_tags(run.id, _bookkeeping(description))
+            if run.outcome or description.name:
+                self._store.reopen(
+                    run.id, description.name and description.name[: self.limits.name_length]
+                )
+        self._send(run.id, self._store.set_tags, description.tags)
+        self._set_params(run, {name: str(value) for name, value in description.params.items()})
+
+    def read(self, run: StoredRun) -> Mapping[str, Series]:
+        with self._calling():
+            return self._store.read(run.id)
+
+    def append(self, run: StoredRun, samples: Sequence[Sample]) -> None:
+        try:
+            with self._calling():
+                self._store.append(run.id, samples)
+        except RefusedError as error:
+            size = sum(len(sample.values) for sample in samples)
+            if size == 1 or not _is_over_a_limit(error):
+                raise
+            self.limits = replace(self.limits, batch_points=size // 2)
+            raise TransientError(
+                f"the server takes fewer than {size:,} values a write", 0
+            ) from error
+        self._bad_requests = 0
+
+    def attach(self, run: StoredRun, attachment: Attachment) -> None:
+        with TemporaryDirectory() as scratch:
+            path = inside(Path(scratch), attachment.name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with attachment.open() as source, path.open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+            with self._calling():
+                self._store.client.log_artifacts(run.id, scratch)
+
+    def seal(self, run: StoredRun, outcome: Outcome | None, end: float, record: str) -> None:
+        with self._calling():
+            self._store.terminate(run.id, (outcome or "finished").upper(), end)
+            self._store.set_tags(run.id, {RECORD_TAG: record})
+        self._bad_requests = 0
+
+    def remove(self, run: StoredRun) -> None:
+        with self._calling():
+            if run.deleted:  # a deleted run takes no tag
+                self._store.client.restore_run(run.id)
+            self._store.set_tags(run.id, {REMOVED_TAG: "true"})
+            self._store.client.delete_run(run.id)
+
+    def viewer(self) -> str:
+        return self._store.viewer(self._experiment.id)
+
+    def close(self) -> None:
+        pass
+
+    @contextmanager
+    def _calling(self) -> Iterator[None]:
+        try:
+            with calling_mlflow(self._store.uri):
+                yield
+        except RefusedError as error:
+            # Racing importers cause these, but so can lasting faults: try only a few times.
+            raced = error.code == "BAD_REQUEST" or re.search(r"'active' \w*state|stage", str(error))
+            if not raced or _is_over_a_limit(error):
+                raise
+            self._bad_requests += 1
+            if self._bad_requests > _MAX_BAD_REQUESTS:
+                self._bad_requests = 0
+                raise
+            raise TransientError(str(error)) from error
+
+    def _parent(self, experiment_id: str, description: Description) -> str | None:
+        if description.parent:
+            for run in self.find([description.parent]):
+                if not run.deleted:
+                    return run.id
+        if description.group:
+            return group_run(self._store, experiment_id, description.group, description.start)
+        return None
+
+    def _set_params(self, run: StoredRun, params: Mapping[str, str]) -> None:
+        """Hosted servers take fewer and shorter ones. Their refusals show how many."""
+        accepted = len(run.params)
+
+        def send(run_id: str, some: Mapping[str, str]) -> None:
+            nonlocal accepted
+            self._store.set_params(run_id, some)
+            accepted += len(some)
+
+        try:
+            self._send(run.id, send, params)
+        except RefusedError as error:
+            if not _is_over_a_limit(error):
+                raise
+            if re.search(_TOO_LONG, str(error)) and self.limits.param_length > 250:
+                length = 500 if self.limits.param_length > 500 else 250
+                self.limits = replace(self.limits, param_length=length)
+            elif self.limits.param_count is None or accepted < self.limits.param_count:
+                self.limits = replace(self.limits, param_count=accepted)
+            else:
+                raise
+            raise TransientError("the server takes fewer or shorter parameters", 0) from error
+
+    def _send(
+        self, run_id: str, write: Callable[[str, Mapping[str, str]], None], pairs: Mapping[str, str]
+    ) -> None:
+        pending, size = list(pairs.items()), _PAIRS_A_WRITE
+        while chunk := pending[:size]:
+            try:
+                with self._calling():
+                    write(run_id, dict(chunk))
+                del pending[:size]
+            except RefusedError as error:
+                if len(chunk) == 1 or not _is_over_a_limit(error):
+                    raise
+                size = len(chunk) // 2
+
+    def _stored(self, run: Run) -> StoredRun:
+        info, tags = run.info, run.data.tags
+        return StoredRun(
+            id=info.run_id,
+            name=info.run_name,
+            record=tags.get(RECORD_TAG, ""),
+            params=run.data.params,
+            tags=tags,
+            link=self._store.link(info.experiment_id, info.run_id),
+            outcome=_OUTCOMES.get(info.status),
+            deleted=info.lifecycle_stage != "active",
+        )
+
+
+def _bookkeeping(description: Description) -> dict[str, str]:
+    return {RECORD_TAG: description.record, KEYS_TAG: " ".join(description.keys)}
+
+
+def _is_over_a_limit(error: RefusedError) -> bool:
+    # A database's error quotes the statement, which may hold any word.
+    return error.status == 413 or bool(re.search(_OVER_A_LIMIT, str(error).partition("[SQL")[0]))

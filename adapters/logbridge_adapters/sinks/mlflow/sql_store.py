@@ -1,0 +1,117 @@
+"""A database that MLflow's client opens directly.
+
+MLflow migrates an older database as it opens it, after which its own MLflow cannot. And a kill
+while it creates a new one leaves that unopenable. Neither may happen here.
+"""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import sqlalchemy
+from mlflow.store.db.utils import _get_latest_schema_revision
+from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+from mlflow.version import VERSION
+
+from logbridge.errors import TrackerUnavailableError, UsageError
+from logbridge.locks import machine_lock
+from logbridge.secrets import redact
+from logbridge_adapters._atomic import scratch_folder
+from logbridge_adapters._mlflow_client import FIRST_CONTACT_SECONDS
+from logbridge_adapters.sinks.mlflow.store import Store, ui_command
+
+
+class SqlStore(Store):
+    """A database server."""
+
+    _checked = False
+
+    def exists(self) -> bool:
+        if not self._checked:
+            revision = self._revision()
+            if revision is not None and revision != _get_latest_schema_revision():
+                raise TrackerUnavailableError(
+                    f"{redact(self.uri)} has the schema {revision or 'of an early MLflow'}, not "
+                    f"that of MLflow {VERSION}, and logbridge never migrates a database. Serve it "
+                    "with its own `mlflow server` and import into that URL, or install the MLflow "
+                    "that made it, or back it up and run `mlflow db upgrade`"
+                )
+            self._checked = revision is not None
+        return self._checked
+
+    def initialise(self) -> None:
+        with machine_lock(self.uri, ["schema"]):
+            if not self.exists():
+                self._build()
+
+    def viewer(self, experiment_id: str | None) -> str:
+        return ui_command(self.uri)
+
+    def _build(self) -> None:
+        self.client.get_experiment_by_name("Default")
+
+    def _engine(self) -> sqlalchemy.Engine:
+        patient = self.uri.startswith(("postgresql", "mysql")) and "pg8000" not in self.uri
+        arguments = {"connect_timeout": FIRST_CONTACT_SECONDS} if patient else {}
+        return sqlalchemy.create_engine(
+            self.uri, poolclass=sqlalchemy.NullPool, connect_args=arguments
+        )
+
+    def _revision(self) -> str | None:
+        """None for a database that MLflow has not finished setting up, and so holds nothing."""
+        with self._engine().connect() as connection:
+            tables = sqlalchemy.inspect(connection).get_table_names()
+
+            def first(table: str, column: str) -> object:
+                query = sqlalchemy.text(f"SELECT {column} FROM {table}")
+                return connection.scalar(query) if table in tables else None
+
+            revision = first("alembic_version", "version_num")
+            if revision is None and first("experiments", "name") is None:
+                return None
+            return str(revision or "")
+
+
+class SqliteStore(SqlStore):
+    def __init__(self, uri: str) -> None:
+        url = sqlalchemy.make_url(uri)
+        if url.database in (None, "", ":memory:"):
+            raise UsageError("name the database's file, as in sqlite:///mlflow.db")
+        self.path = Path(str(url.database)).expanduser().absolute()
+        # MLflow keeps one store for each URI, which must not depend on the working directory.
+        super().__init__(f"sqlite:///{self.path}" + uri[len(uri.partition("?")[0]) :])
+
+    def create_experiment(self, name: str) -> None:
+        """Left to itself, MLflow puts artifacts under the working directory."""
+        folder = f"experiment-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+        self.client.create_experiment(name, str(self.path.parent / "mlruns" / folder))
+
+    def viewer(self, experiment_id: str | None) -> str:
+        bare = self.path == Path("mlflow.db").absolute() and not any(
+            Path().glob("mlruns/*/meta.yaml")
+        )
+        return ui_command(None if bare else self.uri)
+
+    def _revision(self) -> str | None:
+        try:
+            return super()._revision() if self.path.exists() else None
+        except sqlalchemy.exc.OperationalError:
+            raise
+        except sqlalchemy.exc.DatabaseError as error:
+            raise TrackerUnavailableError(f"{self.path} cannot be opened: {error.orig}") from error
+
+    def _build(self) -> None:
+        """Build it under another name, so that it appears complete or not at all."""
+        if self.path.exists() and self.path.stat().st_size:  # someone's own tables: add ours
+            return super()._build()
+        with scratch_folder(self.path) as scratch:
+            draft = scratch / self.path.name
+            SqlAlchemyStore(f"sqlite:///{draft}", str(self.path.parent / "mlruns")).engine.dispose()
+            with suppress(
+                OSError
+            ):  # a link never overwrites another user's; not every disk has them
+                os.link(draft, self.path)
+            if not (self.path.exists() and self.path.stat().st_size):
+                draft.replace(self.path)
+        return None

@@ -1,0 +1,148 @@
+"""A log directory as a sink."""
+
+import shlex
+import shutil
+import uuid
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from logbridge.errors import TrackerUnavailableError, UsageError
+from logbridge.events import Attachment, Outcome
+from logbridge.locks import folder_lock
+from logbridge.run import Series
+from logbridge.sinks import Description, Limits, Sample, StoredRun
+from logbridge_adapters._atomic import inside, replacing, scratch_folder
+from logbridge_adapters._sidecar import SIDECAR_NAME, Sidecar
+from logbridge_adapters.sinks.tensorboard import messages
+from logbridge_adapters.sinks.tensorboard.event_files import EventFiles, own_files, read_series
+from logbridge_adapters.sinks.tensorboard.folders import RunFolders, folder_name, move_to_free_name
+
+_ATTACHMENTS = "attachments"
+
+
+class TensorBoardSink:
+    limits = Limits(
+        float32=True, reserved_names=f"_hparams_/.*|{messages.ABOUT}", lock_is_complete=True
+    )
+
+    def __init__(self, logdir: str) -> None:
+        if "://" in logdir:
+            raise UsageError("--logdir must be a local folder: event files need locks and appends")
+        self._given = logdir
+        self._logdir = Path(logdir).expanduser().absolute()
+        self._folders = RunFolders(self._logdir)
+        self._runs: dict[str, tuple[Path, Sidecar]] = {}
+        self._files: EventFiles | None = None
+
+    @contextmanager
+    def lock(self, keys: Collection[str]) -> Iterator[None]:
+        try:
+            with folder_lock(self._logdir / ".logbridge-locks", keys):
+                yield
+        except OSError as error:  # every write happens under the lock
+            cause = error.strerror or error
+            raise TrackerUnavailableError(f"cannot write to {self._logdir}: {cause}") from error
+
+    def find(self, keys: Collection[str] | None) -> Iterator[StoredRun]:
+        wanted = None if keys is None else set(keys)
+        for folder, sidecar in self._folders:
+            # A folder whose event files were deleted is as good as deleted.
+            if (wanted is None or not wanted.isdisjoint(sidecar.keys)) and (
+                sidecar.end is None or any(folder.glob("*tfevents*"))
+            ):
+                yield self._remember(folder, sidecar)
+
+    def create(self, description: Description) -> StoredRun:
+        sidecar = Sidecar(
+            id=uuid.uuid4().hex,
+            name=description.name or "run",
+            group=description.group,
+            start=description.start,
+            params=description.params,
+            keys=description.keys,
+            record=description.record,
+        )
+        parent = self._logdir / folder_name(sidecar.group) if sidecar.group else self._logdir
+        while (parent / SIDECAR_NAME).exists():  # runs do not nest
+            parent = parent.with_name(f"{parent.name}-runs")
+        with scratch_folder(self._logdir / "new") as scratch:
+            self._save(scratch, sidecar)
+            return self._remember(move_to_free_name(scratch, parent, sidecar.name), sidecar)
+
+    def update(self, run: StoredRun, description: Description) -> None:
+        folder, old = self._runs[run.id]
+        sidecar = replace(old, record=description.record, keys=description.keys)
+        if sidecar != old:
+            self._save(folder, sidecar)
+        if description.name:
+            folder = move_to_free_name(folder, folder.parent, description.name)
+        sidecar = replace(
+            sidecar,
+            name=description.name or old.name,
+            params={**old.params, **description.params},
+            tags={**old.tags, **description.tags},
+        )
+        self._files = EventFiles(folder, sidecar.start)
+        self._files.state(
+            {messages.SESSION_START: messages.session_start(old.start, sidecar.params)}
+        )
+        if description.tags:
+            self._files.append([messages.about(sidecar.start, sidecar.tags)])
+        self._remember(folder, sidecar)
+
+    def read(self, run: StoredRun) -> Mapping[str, Series]:
+        return read_series(self._runs[run.id][0])
+
+    def append(self, run: StoredRun, samples: Sequence[Sample]) -> None:
+        assert self._files
+        self._files.append(map(messages.scalars, samples))
+
+    def attach(self, run: StoredRun, attachment: Attachment) -> None:
+        folder = self._runs[run.id][0]
+        # TensorBoard would load an attached event file as one more run.
+        path = inside(folder / _ATTACHMENTS, attachment.name.replace("tfevents", "tf-events"))
+        with attachment.open() as source, replacing(path, folder) as copy:
+            shutil.copyfileobj(source, copy)
+
+    def seal(self, run: StoredRun, outcome: Outcome | None, end: float, record: str) -> None:
+        assert self._files
+        folder, sidecar = self._runs[run.id]
+        self._files.state({messages.SESSION_END: messages.session_end(end, outcome)})
+        self._files.sync()
+        self._save(folder, replace(sidecar, outcome=outcome, end=end, record=record))
+
+    def remove(self, run: StoredRun) -> None:
+        folder, sidecar = self._runs.pop(run.id)
+        for path in own_files(folder):
+            path.unlink()
+        shutil.rmtree(folder / _ATTACHMENTS, ignore_errors=True)
+        (folder / SIDECAR_NAME).unlink()
+        with suppress(OSError):  # whatever else the user put there stays
+            folder.rmdir()
+        for heir in list(self.find(sidecar.keys)):
+            if run.id in heir.record and heir.name == sidecar.name:  # its replacement
+                path = self._runs[heir.id][0]
+                move_to_free_name(path, path.parent, heir.name)
+
+    def viewer(self) -> str:
+        return f"tensorboard --logdir {shlex.quote(self._given)}"
+
+    def close(self) -> None:
+        self._files = None
+
+    def _save(self, folder: Path, sidecar: Sidecar) -> None:
+        with replacing(folder / SIDECAR_NAME) as stream:
+            stream.write(sidecar.encode())
+
+    def _remember(self, folder: Path, sidecar: Sidecar) -> StoredRun:
+        self._runs[sidecar.id] = folder, sidecar
+        return StoredRun(
+            id=sidecar.id,
+            name=sidecar.name,
+            record=sidecar.record,
+            params=sidecar.params,
+            tags=sidecar.tags,
+            link=str(folder),
+        )

@@ -1,0 +1,164 @@
+"""One run from several files: values and steps from the main one, times from one with a clock."""
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import NamedTuple
+
+from logbridge.assembly.agreement import agree, same_history
+from logbridge.assembly.notes import Notes, listed
+from logbridge.events import Note, Outcome
+from logbridge.run import Run, Series
+
+_TIME_RANK = {"unknown": 0, "estimated": 0, "derived": 1, "recorded": 2}
+_OUTCOME_RANK = {None: 0, "killed": 1, "failed": 2, "finished": 3}
+_MAX_KEYS = 8
+
+
+class Twin(NamedTuple):
+    """Another file's account of the main file's run."""
+
+    run: Run
+    names: Mapping[str, str]
+    """Its names for series, to the main file's."""
+    offset: int | None
+    """What makes its steps the main file's; None if they count something else."""
+    moments: Sequence[tuple[float, float]]
+    """For each point that both have: the main file's time, and its own."""
+
+
+def as_twin(other: Run, main: Run) -> Twin | None:
+    # Writers of one run may count from 0 or from 1, in steps or in epochs.
+    for by_step in (True, False):
+        if names := same_history(other.series, main.series, by_step):
+            offsets, moments = set(), []
+            for name, main_name in names.items():
+                ours, theirs = main.series[main_name], other.series[name]
+                for at, there in _same_points(ours, theirs, by_step):
+                    offsets.add(ours.steps[at] - theirs.steps[there])
+                    moments.append((ours.times[at], theirs.times[there]))
+            if moments:
+                return Twin(other, names, offsets.pop() if len(offsets) == 1 else None, moments)
+    return None
+
+
+def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
+    twins = sorted(twins, key=lambda twin: min(twin.moments))
+    runs = [main, *(twin.run for twin in twins)]
+    notes = Notes(main.notes)
+    best = max(runs, key=lambda run: _TIME_RANK[run.time_kind])
+    clocks = [twin for twin in twins if best is not main and twin.run.time_kind == best.time_kind]
+    to_clock = _Interpolation(moment for twin in clocks for moment in twin.moments)
+    series = {name: _retimed(one, to_clock) for name, one in main.series.items()}
+    for twin in twins:
+        notes.add(Note(f"a twin of this log in the format {twin.run.format} counts once"))
+        for note in twin.run.notes:
+            notes.add(replace(note, text=f"in {twin.run.format}: {note.text}"))
+        shared = () if any(twin is one for one in clocks) else twin.moments
+        _complete(
+            series, twin, _Interpolation((own, to_clock(ours)) for ours, own in shared), notes
+        )
+
+    dated = [twin.run for twin in clocks] or [main]
+    identities = [run._identity for run in runs]
+    return replace(
+        main,
+        series=series,
+        params={name: value for run in reversed(runs) for name, value in run.params.items()},
+        tags={name: text for run in reversed(runs) for name, text in run.tags.items()},
+        group=next((run.group for run in runs if run.group), None),
+        outcome=_outcome(main, twins),
+        start=min(*(run.start for run in dated), *(one.times[0] for one in series.values())),
+        end=max(*(run.end for run in dated), *(one.times[-1] for one in series.values())),
+        time_kind="derived" if clocks else main.time_kind,
+        times_from=f"its twin in the format {best.format}: {best.times_from}"
+        if clocks
+        else main.times_from,
+        notes=list(notes),
+        attachments=[attachment for run in runs for attachment in run.attachments],
+        _identity=replace(
+            main._identity,
+            openings=_first_few(identity.openings for identity in identities),
+            places=_first_few(identity.places for identity in identities),
+            precision=best._identity.precision,
+            given_start=best._identity.given_start,
+            mixed=sum(map(len, series.values())) > main.points,
+        ),
+    )
+
+
+def _same_points(ours: Series, theirs: Series, by_step: bool) -> Iterable[tuple[int, int]]:
+    """Positions in both. Of a step that was run twice, the later attempt is the one that counts."""
+    if by_step:
+        latest = {step: at for at, step in enumerate(theirs.steps)}
+        both = [(at, latest[step]) for at, step in enumerate(ours.steps) if step in latest]
+    else:
+        both = [(at, at) for at in range(min(len(ours), len(theirs)))]
+    return (pair for pair in both if agree(ours.values[pair[0]], theirs.values[pair[1]]))
+
+
+class _Interpolation:
+    """One clock to another, through the moments that both have. With none, they are one clock."""
+
+    def __init__(self, moments: Iterable[tuple[float, float]]) -> None:
+        self._known = dict(sorted(moments, reverse=True))  # a row's earliest point dates it
+        self._from = sorted(self._known)
+
+    def __bool__(self) -> bool:
+        return bool(self._known)
+
+    def __call__(self, time: float) -> float:
+        if not self._known or time in self._known:
+            return self._known.get(time, time)
+        at = bisect_left(self._from, time)
+        before, after = self._from[max(at - 1, 0)], self._from[min(at, len(self._from) - 1)]
+        pace = (
+            (self._known[after] - self._known[before]) / (after - before) if after > before else 1
+        )
+        return round(self._known[before] + pace * (time - before), 6)
+
+
+def _retimed(series: Series, convert: _Interpolation) -> Series:
+    def later(before: float, own: float) -> float:
+        return own if own > before else round(before + 0.001, 6)
+
+    if not convert:
+        return series
+    return replace(series, times=array("d", accumulate(map(convert, series.times), later)))
+
+
+def _complete(series: dict[str, Series], twin: Twin, convert: _Interpolation, notes: Notes) -> None:
+    """Add the twin's own series, and its points beyond either end of the ones that are there."""
+    lost = []
+    for name, theirs in twin.run.series.items():
+        target = twin.names.get(name, name)
+        ours = series.get(target) or Series.of(())
+        if twin.offset is None:
+            lost += [name] if len(theirs) > len(ours) else []
+            continue
+        low, high = min(ours.steps, default=0), max(ours.steps, default=-1)
+        shifted = [(step + twin.offset, value, time) for step, value, time in theirs]
+        before = [(step, value, convert(time)) for step, value, time in shifted if step < low]
+        after = [(step, value, convert(time)) for step, value, time in shifted if step > high]
+        if added := len(before) + len(after):
+            series[target] = Series.of([*before, *ours, *after])
+            notes.add(Note(f"a point came from the twin in {twin.run.format} alone", count=added))
+    if lost:
+        text = f"points that only {twin.run.source} has were left out, as its steps count "
+        notes.add(Note(f"{text}differently: {listed(lost)}", warning=True))
+
+
+def _outcome(main: Run, twins: Sequence[Twin]) -> Outcome | None:
+    """A launch that stopped before the main file's end says nothing of how the run ended."""
+    outcomes = [main.outcome]
+    for twin in twins:
+        longest = max(twin.names.values(), key=lambda name: len(main.series[name]))
+        if max(twin.moments)[0] >= main.series[longest].times[-1]:
+            outcomes.append(twin.run.outcome)
+    return max(outcomes, key=_OUTCOME_RANK.__getitem__)
+
+
+def _first_few(keys: Iterable[Sequence[str]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(key for some in keys for key in some))[:_MAX_KEYS]

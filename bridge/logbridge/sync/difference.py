@@ -1,0 +1,134 @@
+"""What a stored run lacks of a plan, and what it has beyond it."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from logbridge.assembly.agreement import agree, pair_series
+from logbridge.run import Series
+from logbridge.sinks import Limits
+
+Key = TypeVar("Key")
+
+ANY_STEP = "*"
+_MAX_LISTED_STEPS = 30
+
+
+class NamedPoint(NamedTuple):
+    name: str
+    step: int
+    value: float
+
+
+@dataclass
+class Difference:
+    planned: dict[str, Series] = field(default_factory=dict)
+    """The plan's series, under the names that the tracker already has for them."""
+    missing: dict[str, Sequence[int]] = field(default_factory=dict)
+    """Positions in the planned series."""
+    extra: list[NamedPoint] = field(default_factory=list)
+    """Stored points of planned series that the plan does not have."""
+
+    def missing_points(self) -> Iterable[NamedPoint]:
+        for name, positions in self.missing.items():
+            series = self.planned[name]
+            yield from (NamedPoint(name, series.steps[at], series.values[at]) for at in positions)
+
+    def overlook_missing(self, steps: Mapping[int, int]) -> None:
+        """Forget missing points at these steps, as many as each step allows."""
+        left = Counter(steps)
+        for name, positions in list(self.missing.items()):
+            kept = [at for at in positions if not _spend(left, self.planned[name].steps[at])]
+            self.missing[name] = kept
+            if not kept:
+                del self.missing[name]
+
+    def unexplained(self, *allowances: Mapping[str, int]) -> list[NamedPoint]:
+        """The extra points beyond what the allowances, by step, account for."""
+        left: Counter[str] = sum(map(Counter, allowances), Counter())
+        return [p for p in self.extra if not (_spend(left, str(p.step)) or _spend(left, ANY_STEP))]
+
+    def first(self, extra: Sequence[NamedPoint]) -> str:
+        """The earliest difference in words. `extra` or `missing` must hold one."""
+        point = min(extra or self.missing_points(), key=lambda point: point.step)
+        place = f"{point.name} at step {point.step}"
+        if not extra:
+            return f"{place} is {point.value!r} in the log, and is not in the tracker"
+        own = next((p for p in self.missing_points() if p[:2] == point[:2]), None)
+        in_log = f"{own.value!r} in the log" if own else "is not in the log"
+        return f"{place} is {point.value!r} in the tracker, and {in_log}"
+
+
+def compare(
+    planned: Mapping[str, Series], stored: Mapping[str, Series], limits: Limits, mixed: bool
+) -> Difference:
+    """`mixed` runs were stored from a twin file, under its names and with its rounding."""
+    names = pair_series(planned, stored, by_step=True) if mixed else {}
+    difference = Difference({names.get(name, name): one for name, one in planned.items()})
+    for name, ours in difference.planned.items():
+        missing: Sequence[int] = range(len(ours))
+        if theirs := stored.get(name):
+            missing, extra = _compare_series(ours, theirs, limits, mixed)
+            difference.extra += [NamedPoint(name, theirs.steps[i], theirs.values[i]) for i in extra]
+        if missing:
+            difference.missing[name] = missing
+    return difference
+
+
+def by_step(counts: Mapping[int, int]) -> dict[str, int]:
+    """An allowance that is small enough to store."""
+    if len(counts) > _MAX_LISTED_STEPS:
+        return {ANY_STEP: sum(counts.values())}
+    return {str(step): count for step, count in sorted(counts.items())}
+
+
+def as_stored(values: array[float], limits: Limits) -> array[float]:
+    """The values as the tracker gives them back."""
+    if limits.float32:
+        values = array("d", array("f", values))
+    if limits.infinity < math.inf and not math.isfinite(sum(values)):
+        largest = limits.infinity
+        values = array("d", (math.copysign(largest, v) if math.isinf(v) else v for v in values))
+    return values
+
+
+def comparable(value: float) -> float | None:
+    """NaN equals nothing, not even itself."""
+    return value if value == value else None
+
+
+def _compare_series(
+    ours: Series, theirs: Series, limits: Limits, mixed: bool
+) -> tuple[Sequence[int], Sequence[int]]:
+    values, held = as_stored(ours.values, limits), as_stored(theirs.values, limits)
+    shared = min(len(ours), len(theirs))
+    if ours.steps[:shared] == theirs.steps[:shared] and values[:shared] == held[:shared]:
+        return range(shared, len(ours)), range(shared, len(theirs))
+
+    unclaimed: defaultdict[object, list[int]] = defaultdict(list)
+    for at in reversed(range(len(theirs))):
+        step = theirs.steps[at]
+        unclaimed[step if mixed else (step, comparable(held[at]))].append(at)
+    missing = []
+    for at, (step, value) in enumerate(zip(ours.steps, values, strict=True)):
+        candidates = unclaimed.get(step if mixed else (step, comparable(value)), [])
+        found = next((i for i in candidates[:-9:-1] if not mixed or agree(value, held[i])), None)
+        if found is None:
+            missing.append(at)
+        elif found == candidates[-1]:
+            candidates.pop()
+        else:
+            candidates.remove(found)
+    return missing, sorted(at for positions in unclaimed.values() for at in positions)
+
+
+def _spend(left: Counter[Key], key: Key) -> bool:
+    if left[key] <= 0:
+        return False
+    left[key] -= 1
+    return True

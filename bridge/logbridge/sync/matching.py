@@ -1,0 +1,210 @@
+"""Whether a log and a stored run are the same run. Never append on a guess."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from logbridge._version import __version__
+from logbridge.assembly.agreement import same_history
+from logbridge.assembly.history import Relation, digest
+from logbridge.events import ParamValue
+from logbridge.run import Series
+from logbridge.sinks import StoredRun
+from logbridge.sync.difference import as_stored, comparable
+from logbridge.sync.names import legal_names
+from logbridge.sync.plan import Plan
+from logbridge.sync.record import Record
+
+Reader: TypeAlias = Callable[[StoredRun], Mapping[str, Series]]
+
+_ZONE_STEP_SECONDS = 900
+_WIDEST_ZONE_GAP_SECONDS = 26 * 3600
+
+
+@dataclass(frozen=True)
+class Match:
+    stored: StoredRun
+    record: Record
+    lead: int
+    """Positive if the log goes further than the stored run, negative if it is an earlier copy."""
+    same_place: bool
+
+
+@dataclass(frozen=True)
+class Finding:
+    match: Match | None
+    obsolete: Sequence[StoredRun] = ()
+    """Our own leftovers, to be removed once the match is sealed: twins and replaced runs."""
+    doubt: str | None = None
+    """Why no match was chosen, although some came close."""
+
+
+def find_match(plan: Plan, candidates: Iterable[StoredRun], read: Reader) -> Finding:
+    records = {stored.id: (stored, Record.of(stored)) for stored in candidates}
+    replaced = {id for _, record in records.values() for id in record.replaces}
+    judged = (_judge(plan, *pair, read) for id, pair in records.items() if id not in replaced)
+
+    def preference(match: Match) -> tuple[object, ...]:
+        record = match.record
+        fit = (not match.same_place, record.plan != plan.digest, match.lead > 0, -record.size)
+        return match.stored.deleted, *fit, record.born, match.stored.id
+
+    matches = sorted(filter(None, judged), key=preference)
+    if not matches:
+        return Finding(None)
+    best = matches[0]
+    twins = sorted(
+        (match for match in matches if _are_twins(match, best)),
+        key=lambda match: (match.record.born, match.stored.id),
+    )
+    rivals = [match for match in matches if not (match.stored.deleted or _are_twins(match, best))]
+    if rivals and best.lead > 0 and not best.same_place and not _has_same_id(plan, best.record):
+        doubt = f"{len(rivals) + 1} stored runs begin like this log, so it is a run of its own"
+        return Finding(None, doubt=doubt)
+    ids = {id for twin in twins for id in twin.record.replaces}
+    leftovers = [twin.stored for twin in twins[1:]] + [
+        records[id][0] for id in ids & records.keys()
+    ]
+    return Finding(twins[0], leftovers)
+
+
+def hashed_id(id: str | None) -> str | None:
+    return None if id is None else digest("id", id)
+
+
+def changed_param_tag(name: str, plan: Plan) -> str:
+    key = f"logbridge.changed.{name.replace('/', '.')}"
+    return legal_names([key], plan.limits)[key]
+
+
+def same_param(a: ParamValue | None, b: ParamValue | None) -> bool:
+    """Trackers give values back as text, and `3` and `3.0` are one setting."""
+    try:
+        return str(a) == str(b) or float(str(a)) == float(str(b))
+    except ValueError:
+        return False
+
+
+def _judge(plan: Plan, stored: StoredRun, record: Record, read: Reader) -> Match | None:
+    ours = plan.identity
+    same_place = not set(ours.places).isdisjoint(record.places)
+    # A run that was stored whole stands for all the attempts that `split` makes of it.
+    if record.branch != ours.branch and record.restart_policy in ("", "split"):
+        return None
+    if _has_same_id(plan, record):
+        relation = ours.history.relation(record.witnesses, record.marks)
+        return Match(stored, record, _lead(relation, plan, record), same_place)
+    if ours.given_id is not None or (ours.own_id and record.own_id):
+        return None
+    if record.part != digest(ours.part, length=6) and (same_place or record.plan != plan.digest):
+        return None
+    if _clocks_differ(plan, record, same_place):
+        return None
+    if not same_place and _params_differ(plan, stored):
+        return None
+    lead = _compare_histories(plan, stored, record, same_place, read)
+    if lead is None:
+        return None
+    shorter_had_finished = record.finished if lead > 0 else lead < 0 and has_finished(plan)
+    if not same_place and shorter_had_finished and abs(lead) > 1:
+        return None
+    return Match(stored, record, lead, same_place)
+
+
+def has_finished(plan: Plan) -> bool:
+    return (plan.run._asked.status or plan.run.outcome) == "finished"
+
+
+def _has_same_id(plan: Plan, record: Record) -> bool:
+    ours = plan.identity
+    if ours.given_id is not None:
+        return record.given_id == hashed_id(ours.given_id) and record.part == digest(
+            ours.part, length=6
+        )
+    return ours.own_id is not None and record.own_id == hashed_id(ours.own_id)
+
+
+def _clocks_differ(plan: Plan, record: Record, same_place: bool) -> bool:
+    ours = plan.identity
+    if ours.clock is None or record.clock is None or ours.clock_on_rows != record.clock_on_rows:
+        return False
+    same_reader = (record.format, record.decoding) == (plan.run.format, ours.decoding)
+    if same_reader and ours.wall and record.wall:
+        return ours.wall != record.wall
+    if not same_reader and (same_place or not ours.clock_on_rows):
+        return False  # two files of one run start their clocks at different moments
+    gap = abs(ours.clock - record.clock)
+    if (ours.wall or record.wall) and gap <= _WIDEST_ZONE_GAP_SECONDS:
+        gap = abs(math.remainder(gap, _ZONE_STEP_SECONDS))
+    return gap > (0.002 if same_reader else 5)
+
+
+def _params_differ(plan: Plan, stored: StoredRun) -> bool:
+    return any(
+        not same_param(value, stored.params[name])
+        and not same_param(value, stored.tags.get(changed_param_tag(name, plan)))
+        for name, value in plan.params.items()
+        if name in stored.params
+    )
+
+
+def _lead(relation: Relation, plan: Plan, record: Record) -> int:
+    """2 where a series that both have is longer, 1 where there are just more series or repeats."""
+    if relation is Relation.LEVEL:
+        size = plan.identity.history.size
+        return (size > record.size) - (size < record.size)
+    return -2 if relation is Relation.PERHAPS_BEHIND else 2
+
+
+def _compare_histories(
+    plan: Plan, stored: StoredRun, record: Record, same_place: bool, read: Reader
+) -> int | None:
+    """The log's lead, or None if neither history is a prefix of the other."""
+    ours = plan.identity
+    if not ours.history.size or not record.size:  # only a half-written end to go by
+        lead = (ours.history.size > 0) - (record.size > 0)
+        return lead if same_place or record.plan == plan.digest else None
+    relation = ours.history.relation(record.witnesses, record.marks)
+    if relation in (Relation.LEVEL, Relation.AHEAD):
+        return _lead(relation, plan, record)
+    same_reader = (record.format, record.decoding) == (plan.run.format, ours.decoding)
+    if relation is Relation.PERHAPS_BEHIND and same_reader and not record.mixed:
+        # An unsealed run is judged by its plan; in the same place, that is evidence enough.
+        confirmed = (same_place and not record.sealed) or _is_contained(plan, read(stored))
+        return -2 if confirmed else None
+    read_alike = same_reader and not (same_place and record.writer != __version__)
+    if relation is Relation.DIFFERENT and read_alike:
+        return None
+    return _compare_as_twins(plan, read(stored), record)
+
+
+def _is_contained(plan: Plan, stored: Mapping[str, Series]) -> bool:
+    def points(series: Series) -> Counter[object]:
+        values = map(comparable, as_stored(series.values, plan.limits))
+        return Counter(zip(series.steps, values, strict=True) if printed else values)
+
+    printed = plan.identity.steps_printed
+    shared = plan.series.keys() & stored.keys()
+    absent = sum((points(plan.series[name]) - points(stored[name])).total() for name in shared)
+    return bool(shared) and absent <= sum(plan.loose.values())
+
+
+def _compare_as_twins(plan: Plan, stored: Mapping[str, Series], record: Record) -> int | None:
+    """The stored run was read from another file of the run, or in another way."""
+    pairs = same_history(plan.series, stored, by_step=True) or same_history(
+        plan.series, stored, by_step=False
+    )
+    if not pairs:
+        return None
+    surplus = sum(len(plan.series[ours]) - len(stored[theirs]) for ours, theirs in pairs.items())
+    return 1 if surplus >= 0 or not record.sealed else -1
+
+
+def _are_twins(a: Match, b: Match) -> bool:
+    """Made by importers that raced, or by one whose reply to `create` was lost."""
+    return a is b or (
+        not (a.stored.deleted or b.stored.deleted)
+        and (a.record.birth, a.record.plan) == (b.record.birth, b.record.plan)
+    )

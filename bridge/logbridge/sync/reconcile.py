@@ -1,0 +1,162 @@
+"""Bring a tracker in step with one run: compare, send the difference, seal last.
+
+After any error the whole comparison starts over, so no write is ever repeated blindly.
+"""
+
+import time
+from dataclasses import replace
+
+from logbridge.errors import LogbridgeError, TrackerError, TrackerUnavailableError, TransientError
+from logbridge.report import Action, Result
+from logbridge.run import Run
+from logbridge.samples import batches, samples
+from logbridge.sinks import StoredRun
+from logbridge.sync.change import Change, first_change, needs_points, next_change
+from logbridge.sync.destination import Destination, Visit
+from logbridge.sync.matching import Finding, Match
+
+_GOOD_TIMES = ("recorded", "derived")
+
+
+def reconcile(run: Run, destination: Destination) -> Result:
+    """A failure is a result too. Only `TrackerUnavailableError` is raised: it ends the job."""
+    upload = _Upload(run, destination)
+    try:
+        return destination.patience.call(upload.attempt)
+    except TrackerUnavailableError as error:
+        raise TrackerUnavailableError(f"{error}{upload.remedy()}") from error
+    except TrackerError as error:
+        return upload.result("failed", upload.stored, f"{error}{upload.remedy()}")
+    except LogbridgeError as error:
+        return upload.result("failed", upload.stored, str(error))
+
+
+class _Upload(Visit):
+    def __init__(self, run: Run, destination: Destination) -> None:
+        super().__init__(run, destination)
+        self.stored: StoredRun | None = None
+        self._born = time.time_ns()
+        self._action: Action = "unchanged"
+        self._due: int | None = None
+        """How many points the tracker lacked when this import first looked."""
+        self._left = 0
+        self._renamed = False
+
+    def attempt(self) -> Result:
+        if self.options.dry_run:
+            return self._reconcile()
+        with self.sink.lock(self.keys):
+            return self._reconcile()
+
+    def remedy(self) -> str:
+        if self._due is None:
+            return ""
+        held = self.run.points - self._left
+        return (
+            f". {held:,} of {self.run.points:,} points are stored; run the command again to resume"
+        )
+
+    def _reconcile(self) -> Result:
+        self.hints.clear()
+        finding = self.look()
+        match = finding.match
+        if match is None or self._must_replace(match):
+            return self._create(finding)
+        if match.stored.deleted:
+            reason = "the run was deleted in the tracker; --replace imports it anew"
+            return self.result("skipped", match.stored, reason)
+        return self._continue(match, finding)
+
+    def _must_replace(self, match: Match) -> bool:
+        record = match.record
+        under_way = bool(record.replaces) and not record.sealed and record.plan == self.plan.digest
+        ours = record.born == self._born or self._action != "unchanged"
+        return self.options.replace and (match.stored.deleted or not (ours or under_way))
+
+    def _create(self, finding: Finding) -> Result:
+        old = [finding.match.stored, *finding.obsolete] if finding.match else []
+        change = first_change(self.plan, self._born, sorted(stored.id for stored in old))
+        self._hint_at_new_run(finding)
+        if self.options.dry_run:
+            return self.result("replaced" if old else "created", None, written=self.run.points)
+        stored = self.sink.create(change.description(self.plan))
+        self._action = "replaced" if old else "created"
+        if not self.plan.limits.lock_is_complete:
+            finding = self.look(stored)
+            if finding.match and finding.match.stored.id != stored.id:
+                return self._continue(finding.match, finding)
+            old = list(finding.obsolete)
+        params = {name: v for name, v in change.params.items() if name not in stored.params}
+        tags = {key: text for key, text in change.tags.items() if stored.tags.get(key) != text}
+        self._write(stored, replace(change, name=None, params=params, tags=tags))
+        return self._finish(stored, Finding(None, old), wrote=True)
+
+    def _continue(self, match: Match, finding: Finding) -> Result:
+        self.stored = stored = match.stored
+        points = self.points(stored) if needs_points(self.plan, match.record) else None
+        change = next_change(self.plan, match, points)
+        self._hint_at_stored_run(match)
+        if self._action == "unchanged":
+            if match.record.born == self._born or (change and self.options.replace):
+                self._action = "replaced" if match.record.replaces else "created"
+            elif change:
+                self._action = "appended" if change.points else "updated"
+        if self.options.dry_run:
+            due = sum(map(len, change.points.values())) if change else 0
+            return self.result(self._action, stored, written=due)
+        if change:
+            self._write(stored, change)
+        return self._finish(stored, finding, wrote=change is not None)
+
+    def _write(self, stored: StoredRun, change: Change) -> None:
+        self.stored = stored
+        left = sum(map(len, change.points.values()))
+        if left < self._left:  # writes took effect, though their replies were lost
+            self.destination.patience.progressed()
+        self._left, self._due = left, left if self._due is None else self._due
+        self.destination.progress.writing(self.run.name, left)
+        self.sink.update(stored, change.description(self.plan))
+        for batch in batches(samples(change.points), self.plan.limits.batch_points):
+            self.sink.append(stored, batch)
+            size = sum(len(sample.values) for sample in batch)
+            self._left -= size
+            self.destination.patience.progressed()
+            self.destination.progress.wrote(size)
+        for attachment in change.attachments:
+            self.sink.attach(stored, attachment)
+        self.sink.seal(stored, change.sealed.shown, change.sealed.end, change.sealed.encode())
+        self._renamed = change.name is not None
+
+    def _finish(self, stored: StoredRun, finding: Finding, wrote: bool) -> Result:
+        if wrote and not self.plan.limits.lock_is_complete:
+            finding = self.look()
+            if finding.match and stored.id in [one.id for one in finding.obsolete]:
+                raise TransientError("another importer created this run at the same moment")
+        for leftover in finding.obsolete:
+            self.sink.remove(leftover)
+        if finding.obsolete or self._renamed:  # either can move a run's folder
+            stored = next((one for one in self.sink.find(self.keys) if one.id == stored.id), stored)
+        return self.result(self._action, stored, written=self._due or 0)
+
+    def _hint_at_new_run(self, finding: Finding) -> None:
+        if finding.doubt:
+            self.hints.append(finding.doubt)
+        if self.run.time_kind not in _GOOD_TIMES:
+            self.hints.append(
+                f"the log has no clock, so its times are {self.run.time_kind}: they end at the "
+                "file's modification time; --start-time gives the real date"
+            )
+
+    def _hint_at_stored_run(self, match: Match) -> None:
+        record = match.record
+        if match.lead < 0:
+            self.hints.append("the stored run already contains this log, and goes further")
+        elif self.run.time_kind in _GOOD_TIMES and record.time_kind not in _GOOD_TIMES:
+            self.hints.append(
+                "stored points keep their made-up times; --replace gives better dates"
+            )
+        if match.lead >= 0 and record.format != self.run.format:
+            self.hints.append(
+                f"stored points keep the values read as {record.format}; "
+                f"--replace takes them from {self.run.format}"
+            )

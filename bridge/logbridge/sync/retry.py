@@ -1,0 +1,82 @@
+"""The one place that tries again. Sinks turn their clients' own retries off."""
+
+import logging
+import random
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from tenacity import RetryCallState, Retrying, retry_if_exception_type
+
+from logbridge.errors import TrackerError, TrackerUnavailableError, TransientError
+from logbridge.secrets import redact
+
+_T = TypeVar("_T")
+_log = logging.getLogger("logbridge")
+
+_FIRST_CONTACT_SECONDS = 4.0
+_FIRST_WAIT_SECONDS = 0.1
+_LONGEST_WAIT_SECONDS = 15.0
+
+
+class Patience:
+    """How long one tracker may keep failing. The clock starts again whenever work gets done."""
+
+    def __init__(self, retry_for: float) -> None:
+        self._retry_for = retry_for
+        self._ever_answered = False
+        self._answered = False
+        self._failures = 0
+        self._began = self._failing_since = 0.0
+
+    def answered(self) -> None:
+        self._ever_answered = self._answered = True
+
+    def progressed(self) -> None:
+        self._failures = 0
+
+    def call(self, attempt: Callable[[], _T]) -> _T:
+        self.progressed()
+        retrying = Retrying(
+            retry=retry_if_exception_type(TransientError),
+            before=self._begin,
+            wait=self._wait,
+            stop=self._is_spent,
+            before_sleep=self._announce,
+            reraise=True,
+        )
+        try:
+            return retrying(attempt)
+        except TransientError as error:
+            waited = time.monotonic() - self._failing_since
+            kind = TrackerError if self._answered else TrackerUnavailableError
+            raise kind(f"{error} (gave up after {waited:.0f} s)") from error
+
+    def _begin(self, state: RetryCallState) -> None:
+        self._answered = False
+        self._began = time.monotonic()
+
+    def _wait(self, state: RetryCallState) -> float:
+        if not self._failures:
+            self._failing_since = time.monotonic() if self._ever_answered else self._began
+        self._failures += 1
+        if (asked := _error(state).retry_after) is not None:
+            self._ever_answered = True  # it is there, only busy
+            return asked + random.uniform(0, _FIRST_WAIT_SECONDS)
+        ceiling = min(_LONGEST_WAIT_SECONDS, _FIRST_WAIT_SECONDS * 2 ** min(self._failures, 20))
+        return random.uniform(ceiling / 2, ceiling)
+
+    def _is_spent(self, state: RetryCallState) -> bool:
+        budget = (
+            self._retry_for if self._ever_answered else min(self._retry_for, _FIRST_CONTACT_SECONDS)
+        )
+        return time.monotonic() + state.upcoming_sleep - self._failing_since > budget
+
+    def _announce(self, state: RetryCallState) -> None:
+        _log.warning("%s; trying again in %.1f s", redact(str(_error(state))), state.upcoming_sleep)
+
+
+def _error(state: RetryCallState) -> TransientError:
+    error = state.outcome.exception() if state.outcome else None
+    assert isinstance(error, TransientError)
+    return error

@@ -1,0 +1,62 @@
+"""Times for the points that are added to a stored run. Every importer computes the same ones."""
+
+from array import array
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import accumulate
+
+from logbridge.run import Series
+from logbridge.sync.difference import Difference
+from logbridge.sync.plan import Plan
+from logbridge.sync.record import Record
+
+
+def clock_shift(plan: Plan, record: Record) -> float | None:
+    """If the log and the stored run both go by the log's own clock: how far their zones differ."""
+    ours = plan.identity
+    if plan.run.time_kind != record.time_kind or ours.clock is None or record.clock is None:
+        return None
+    return record.clock - ours.clock if ours.wall and ours.wall == record.wall else 0.0
+
+
+def time_shift(
+    plan: Plan, record: Record, stored: Mapping[str, Series], difference: Difference
+) -> float:
+    """Made-up times go on from the last stored one, or else from the anchor in the record."""
+    if (shift := clock_shift(plan, record)) is not None:
+        return shift
+    shared = [name for name in difference.planned if stored.get(name)]
+    held = [max(stored[name].times) for name in shared]
+    planned = [time for name in shared if (time := _latest_stored(name, difference)) is not None]
+    if not held:
+        return round(record.start - plan.run.start, 3)
+    return round(max(held) - max(planned, default=plan.run.start - 0.001), 3)
+
+
+def missing_series(
+    difference: Difference, stored: Mapping[str, Series], shift: float
+) -> dict[str, Series]:
+    """The missing points, with the times at which to store them."""
+    superseded = {point.name for point in difference.extra}
+    result = {}
+    for name, positions in difference.missing.items():
+        series = difference.planned[name]
+        if len(positions) < len(series):
+            series = series.take(positions)
+        if shift:
+            series = replace(series, times=array("d", (round(t + shift, 6) for t in series.times)))
+        if name in superseded and positions[-1] == len(difference.planned[name]) - 1:
+            # A settled point must follow the provisional one, even within the same second.
+            times = accumulate(series.times, _later, initial=max(stored[name].times))
+            series = replace(series, times=array("d", times)[1:])
+        result[name] = series
+    return result
+
+
+def _later(before: float, own: float) -> float:
+    return max(own, round(before + 0.001, 3))
+
+
+def _latest_stored(name: str, difference: Difference) -> float | None:
+    times, missing = difference.planned[name].times, set(difference.missing.get(name, ()))
+    return next((times[at] for at in reversed(range(len(times))) if at not in missing), None)
