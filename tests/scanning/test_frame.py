@@ -84,6 +84,7 @@ def test_a_fresh_launch_is_a_run_and_a_resumed_one_is_not(read):
         "Namespace(lr=0.1, name='a')",
         "INFO - config: {'lr': 0.1, 'name': 'a'}",
         "{'lr': 0.1,\n 'name': 'a'}",
+        "{'lr': 0.1,\n 'name': 'a',\nanother process speaks",
         "Config:\nlr = 0.1\nname = 'a'",
         "Configuration:\n  lr: 0.1\n  name: a",
         "---- arguments ----\n  lr ....... 0.1\n  name ..... a\n---- end of arguments ----",

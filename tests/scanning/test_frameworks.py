@@ -91,3 +91,29 @@ def test_an_ultralytics_row_that_does_not_fit_its_header_is_a_warning(read):
 def test_a_second_evaluation_after_one_epoch_is_another_series(read):
     [run] = read("Epoch: [0]  [9/10]  eta: 0:00:00  loss: 2 (3)\n* Acc@1 50.0\n* Acc@1 40.0\n")
     assert (run.series["Acc@1"].values[0], run.series["Acc@1 (2)"].values[0]) == (50, 40)
+
+
+def test_records_glued_together_keep_their_own_steps(read):
+    [run] = read("Train: 0 [ 0/9]  Loss: 2.5 (2.5)Train: 0 [ 5/9]  Loss: 1.5 (2.0)\n")
+    assert points(run)["Loss"] == [[0, "2.5"], [5, "1.5"]]
+
+
+@pytest.mark.parametrize(
+    ("format_name", "tracker", "name", "native"),
+    [
+        ("ultralytics-console", "mlflow", "mAP50", ("metrics/mAP50B", -1)),
+        ("ultralytics-console", "wandb", "Mask/P", ("metrics/precision(M)", 0)),
+        ("ultralytics-console", "tensorboard", "box_loss", ("train/box_loss", 0)),
+        ("ultralytics-console", "wandb", "top1_acc", ("metrics/accuracy_top1", 0)),
+        ("lightning-console", "mlflow", "acc@1", ("acc1", 0)),
+    ],
+)
+def test_native_names(format_name, tracker, name, native):
+    assert registry.source(format_name).native(tracker, name) == native
+
+
+def test_an_mmengine_log_belongs_to_its_dated_folder(tmp_path):
+    folder = registry.source("mmengine-console").folder
+    launch = LocalPath.of(tmp_path / "20240309_235800")
+    assert folder(launch / "20240309_235800.log") == launch
+    assert folder(launch / "nohup.out") is None

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from logbridge.limits import MAX_SETTINGS_BYTES
 from logbridge.scanning.numbers import compiled
 
-_TOKEN = r"""'(?:[^'\\]|\\.){0,4000}+'|"(?:[^"\\]|\\.){0,4000}+"|[()\[\]{}]|,(?=\s*+[\w.-]++=)"""
+_STRING = r"""(?<!\\)(?:'(?:[^'\\]|\\.){0,4000}+'|"(?:[^"\\]|\\.){0,4000}+")"""
+_TOKEN = _STRING + r"|[()\[\]{}]|,(?=\s*+[\w.-]++=)"
 _LABELLED = (
     r"(?i)\b(?:args|arguments|config(?:uration)?|cfg|opts?|options|settings"
     r"|h(?:yper)?[-_ ]?param(?:eter)?s) ?[:=]? ?(?=\{['\"])"

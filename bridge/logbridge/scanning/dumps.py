@@ -52,7 +52,8 @@ class Dumps:
 
 def _settings(text: str) -> Mapping[str, object]:
     if text.startswith("{"):
-        return mapping(text)
+        # Another process's output can interrupt it.
+        return mapping(text + "}" * (text.count("{") - text.count("}")))
     if text.startswith("Namespace("):
         return printed_arguments(text)
     if found := compiled(_DOTTED).findall(text):

@@ -12,6 +12,7 @@ A `Decoder` turns its own format's lines into events. The frame does the rest:
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from logbridge.errors import InputError
@@ -47,6 +48,8 @@ Decoded: TypeAlias = Iterable[Event | Redraw]
 class Decoder:
     """One format's reading of one log."""
 
+    opening: str | None = None
+    """A regex for the start of a record, by which those that got glued together come apart."""
     once_per_step = False
     """A process prints each value once a step, so a second is another process's, tagged or not."""
 
@@ -69,7 +72,8 @@ def scan(log: Log, decoder: Decoder, lines: Iterable[Line] | None = None) -> Ite
     frame = _Frame(log, Ranks(once_per_step=decoder.once_per_step))
     yield Launch()
     line = Line("", 0, "\n")
-    for line in log.lines() if lines is None else lines:
+    lines = log.lines() if lines is None else lines
+    for line in _unglued(lines, decoder.opening) if decoder.opening else lines:
         is_whole = line.ending and len(line.text) != _CAPTURE_WIDTH
         safe = line if is_whole else line._replace(text=uncut(line.text))
         taken = False
@@ -83,6 +87,17 @@ def scan(log: Log, decoder: Decoder, lines: Iterable[Line] | None = None) -> Ite
     for event in decoder.finish():
         yield from frame.take(event, line)
     yield from frame.close()
+
+
+def _unglued(lines: Iterable[Line], opening: str) -> Iterator[Line]:
+    find = compiled(opening).finditer
+    for line in lines:
+        start = 0
+        for found in islice(find(line.text), 1, None):
+            # The next record may have cut this one short.
+            yield line._replace(text=uncut(line.text[start : found.start()]) or " ", ending="\n")
+            start = found.start()
+        yield line._replace(text=line.text[start:]) if start else line
 
 
 class _Held(NamedTuple):

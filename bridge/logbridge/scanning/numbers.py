@@ -48,7 +48,12 @@ def number(text: str) -> float | None:
 def pairs(text: str) -> dict[str, float]:
     """Each `name: number` and `name=number`, whatever separates them. An ETA is no value."""
     found = compiled(_PAIR).findall(text)
-    return {name: _as_float(digits) for name, digits in found if name not in _NOT_SERIES}
+    values: dict[str, float] = {}
+    for name, digits in found:
+        # A name that comes again belongs to another record, glued to this one.
+        if name not in values and name not in _NOT_SERIES:
+            values[name] = _as_float(digits)
+    return values
 
 
 def fields(text: str, separator: str, assignment: str = ":") -> dict[str, float]:
@@ -67,11 +72,12 @@ def fields(text: str, separator: str, assignment: str = ":") -> dict[str, float]
 
 def labelled(text: str) -> dict[str, float]:
     """`name: number`, `name=number` or `name number` between any of the usual separators."""
-    values = {}
+    values: dict[str, float] = {}
     for field in compiled(r"[|\t;]|, | - ").split(text):
         found = pairs(field)
         whole = None if len(found) > 1 else compiled(_LABELLED).fullmatch(field.strip(" ,"))
-        values.update({whole[1].rstrip(): _as_float(whole[2])} if whole else found)
+        for name, value in [(whole[1].rstrip(), _as_float(whole[2]))] if whole else found.items():
+            values.setdefault(name, value)
     return {name: value for name, value in values.items() if name not in _NOT_SERIES}
 
 

@@ -1,12 +1,12 @@
 """A loop that prints batches within epochs from zero, and validates after each epoch."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from logbridge.events import Event, Launch, Note, Row
 from logbridge.scanning.epochs import GlobalSteps
 from logbridge.scanning.frame import Decoder
-from logbridge.scanning.numbers import compiled, number
 
 STEPS = "epoch * length + i, all from 0; validation stands at its epoch's last batch"
 
@@ -40,4 +40,4 @@ class EpochLoop(Decoder):
 
 def averaged(text: str) -> str:
     """`loss: 0.7 (0.9)` as `loss: 0.9`."""
-    return compiled(_AVERAGE).sub(lambda m: m[0] if number(m[1]) is None else f": {m[1]}", text)
+    return re.sub(_AVERAGE, r": \1", text)

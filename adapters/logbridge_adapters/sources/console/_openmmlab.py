@@ -19,6 +19,8 @@ _LAUNCHES = ("System environment:", "Environment info:")
 
 
 class OpenMMLab(Decoder):
+    opening = _METRICS
+
     def __init__(self) -> None:
         self._epochs = GlobalSteps(first_epoch=1)
         self._by_epoch = False

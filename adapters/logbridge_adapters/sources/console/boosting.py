@@ -30,6 +30,8 @@ _ENDINGS = (
 class Boosting(Decoder):
     """Folds and searches count from the start again, within one launch."""
 
+    opening = r"\[\d++\]\t|(?<!\S)\d++:\s++learn: "
+
     def __init__(self) -> None:
         self._recap_follows = False
 

@@ -14,6 +14,8 @@ _DATASET = r"Evaluation results for (\S++) in csv format"
 class Detectron2(Decoder):
     """Results are printed before the line of the iteration that they belong to, so they wait."""
 
+    opening = _TRAINING
+
     def __init__(self) -> None:
         self._last_step: int | None = None
         """Known once training has reached it."""

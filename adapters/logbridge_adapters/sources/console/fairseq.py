@@ -14,6 +14,8 @@ _SIGN = r'(?:\{"epoch": \d|\bepoch \d{3,9}(?::| \|) ).{0,4000}?num_updates(?:": 
 
 
 class Fairseq(Decoder):
+    opening = f"{_JSON}|{_PIPES}"
+
     def __init__(self) -> None:
         self._on_bar: float | None = None
 

@@ -7,7 +7,8 @@ from logbridge.events import Event, Launch
 from logbridge.scanning.bars import bars
 from logbridge.scanning.frame import FINISHED, Decoder, Redraw
 from logbridge.scanning.numbers import compiled, labelled
-from logbridge.sources import Confidence, Line, Log, NativeName, Source
+from logbridge.sources import Confidence, Line, Log, Source
+from logbridge_adapters.sources._native import lightning_native
 
 _LABEL = r"Epoch (\d{1,9})$"
 _RICH_BAR = r"Epoch (\d{1,9})/-?\d++ ++[━╸╺]++ ++(\d{1,12})/\S++ .{0,60}?it/s ++(.*)"
@@ -77,5 +78,5 @@ SOURCE = Source(
     times="the line's clock, if it has one",
     detect=detect,
     decode=Lightning.decode,
-    native=lambda _tracker, name: NativeName(name),
+    native=lightning_native,
 )

@@ -24,6 +24,8 @@ _MILLISECONDS = "elapsed time per iteration (ms)"
 
 
 class Megatron(Decoder):
+    opening = _TRAINING
+
     def __init__(self) -> None:
         self._step: int | None = None
         self._elapsed = 0.0

@@ -18,6 +18,8 @@ _BRACKETS = r" \([^()]{0,40}+\)"
 
 
 class MetricLogger(EpochLoop):
+    opening = r"Epoch: \[|Test: ++\["
+
     def __init__(self) -> None:
         super().__init__()
         self._is_evaluating = False

@@ -14,6 +14,8 @@ _LAUNCHES = ("Training in distributed mode", "Training with a single process", "
 
 
 class Timm(EpochLoop):
+    opening = r"Train: \d++ \[|Test(?: \(EMA\))?: \["
+
     def read(self, line: Line) -> Iterator[Event]:
         text = line.text
         if found := compiled(_TRAINING).search(text):

@@ -7,13 +7,15 @@ from logbridge.events import Event, Launch, Note, Params, Row
 from logbridge.scanning.arguments import keywords
 from logbridge.scanning.frame import FINISHED, Decoder, Redraw
 from logbridge.scanning.numbers import compiled, number
-from logbridge.sources import Confidence, Line, Log, Source
+from logbridge.sources import Confidence, Line, Log, NativeName, Source
+from logbridge_adapters.sources._native import ultralytics_native
 
 _TRAINING_HEADER = r"\bEpoch ++((?:GPU|gpu)_mem(?: ++[\w/-]++)++)"
 _TRAINING_ROW = r"(?<!\S)(\d{1,9})/\d{1,9} ++([\d.]++G(?: ++(?:[\d.e+-]++|nan|inf))*+)(?![^\s:])"
 _VALIDATION_HEADER = r"\b(?:Class ++(?=Images )|classes ++(?=top1))(.*?)(?::(?!\.)|$)"
 _VALIDATION_ROW = r"(?<!\S)all((?: ++(?:[\d.e+-]++|nan))++) *+$"
 _SETTINGS = r"(?:^|\s|/)(trainer|train|hyperparameters): (?=\w++=)"
+_METRICS = {"P": "precision", "R": "recall", "mAP50": "mAP50", "mAP50-95": "mAP50-95"}
 # These describe the latest batch or the data set, and not the model.
 _SIZES = {"Instances", "Size", "Images", "Labels", "Targets", "labels", "targets", "img_size"}
 
@@ -68,6 +70,18 @@ def _values(names: Sequence[str], cells: str) -> dict[str, float]:
     return {name: value for name, value in values if value is not None and name not in _SIZES}
 
 
+def _native(tracker: str, name: str) -> NativeName:
+    """The integrations use the names of results.csv, such as `metrics/precision(B)`."""
+    group, _, metric = name.rpartition("/")
+    if name.endswith("loss"):
+        name = f"train/{name}"
+    elif name in ("top1_acc", "top5_acc"):
+        name = f"metrics/accuracy_{name.removesuffix('_acc')}"
+    elif metric in _METRICS:
+        name = f"metrics/{_METRICS[metric]}({group[:1] or 'B'})"
+    return ultralytics_native(tracker, name)
+
+
 def _detect(log: Log, *, objectness: bool) -> Confidence:
     """Only YOLOv5 and its kin have an objectness loss."""
     header = "_mem " in log.head_text and compiled(_TRAINING_HEADER).search(log.head_text)
@@ -83,6 +97,7 @@ SOURCES = [
         times="the line's clock, if it has one",
         detect=partial(_detect, objectness=False),
         decode=Yolo.decode,
+        native=_native,
     ),
     Source(
         name="yolov5-console",
