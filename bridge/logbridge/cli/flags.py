@@ -12,6 +12,7 @@ import click
 
 from logbridge import registry
 from logbridge.cli import debug_option
+from logbridge.cli.config import load_config
 from logbridge.errors import UsageError
 from logbridge.events import Outcome
 from logbridge.options import OnRestart, Options
@@ -114,6 +115,16 @@ def debug() -> click.Option:
     )
 
 
+def config() -> click.Option:
+    return flag(
+        "--config FILE",
+        "Your formats, and defaults for any option. [default: logbridge.toml]",
+        to="formats",
+        is_eager=True,
+        callback=load_config,
+    )
+
+
 def as_json() -> click.Option:
     return flag("--json", "Print the result as JSON.", to="as_json")
 
@@ -123,6 +134,12 @@ def reading() -> list[click.Parameter]:
     pairs = {"multiple": True, "callback": converted(_pairs)}
     return [
         flag("--format NAME", "Skip detection; see `logbridge formats`."),
+        flag(
+            "--pattern PATTERN",
+            "Read lines like 'iter {step}: loss {loss}', or a regex with named groups. Repeatable.",
+            multiple=True,
+        ),
+        config(),
         flag("--encoding NAME", "The text's encoding, if not UTF.", callback=converted(_encoding)),
         flag("--step-key NAME", "The column or field that holds the step."),
         flag("--time-key NAME", "The column or field that holds the time."),
@@ -206,8 +223,9 @@ def writing() -> list[click.Parameter]:
 def options_from(given: Mapping[str, Any]) -> Options:
     names = (field.name for field in fields(Options))
     options = Options(**{name: given[name] for name in names if given.get(name) is not None})
+    registry.own_sources(options)
     if options.format:
-        registry.source(options.format)
+        registry.source(options.format, options)
     return options
 
 

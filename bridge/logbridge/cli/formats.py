@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from typing import Any
 
 import click
 
@@ -9,15 +10,16 @@ from logbridge import registry
 from logbridge.cli import flags
 
 
-@click.command("formats", params=[flags.as_json(), flags.debug()])
-def command(as_json: bool) -> None:
+@click.command("formats", params=[flags.config(), flags.as_json(), flags.debug()])
+def command(as_json: bool, **given: Any) -> None:
     """List the formats. With --json, also where each takes its steps and times from.
 
     \b
     Example:
       logbridge formats
     """
-    sources = registry.sources().values()
+    own = registry.own_sources(flags.options_from(given))
+    sources = {**registry.sources(), **own}.values()
     if as_json:
         facts = ("name", "summary", "steps", "times")
         formats = [{fact: getattr(source, fact) for fact in facts} for source in sources]

@@ -11,10 +11,13 @@ from typing import Any
 
 import click
 
+from logbridge import explaining
 from logbridge.cli import flags
 from logbridge.cli.charts import chart, sparkline
+from logbridge.cli.explanations import explanation_json, explanation_lines
 from logbridge.cli.runs import Runs
 from logbridge.cli.terminal import short_path, shown, styled
+from logbridge.errors import UsageError
 from logbridge.run import Run, Series
 
 _CHART_HEIGHT = 8
@@ -26,12 +29,15 @@ _MOST_PARAMS = 12
     params=[
         flags.paths(),
         flags.flag("--plot", "Draw a chart of each series."),
+        flags.flag(
+            "--explain", "Show which lines were read, and patterns for those that were not."
+        ),
         *flags.reading(),
         flags.as_json(),
         flags.debug(),
     ],
 )
-def command(paths: tuple[str, ...], plot: bool, as_json: bool, **given: Any) -> None:
+def command(paths: tuple[str, ...], plot: bool, explain: bool, as_json: bool, **given: Any) -> None:
     """Show each run's series, where its steps and times come from, and what was left out.
 
     \b
@@ -40,11 +46,17 @@ def command(paths: tuple[str, ...], plot: bool, as_json: bool, **given: Any) -> 
       logbridge inspect run.log --plot --include loss
     """
     options = flags.options_from(given)
+    if explain and "-" in paths:
+        raise UsageError("--explain reads a log several times; save the piped text to a file")
     runs = Runs(paths, options)
+    explanations = explaining.explain(paths, options) if explain else iter(())
     if as_json:
         described = [_as_json(run) for run in runs]
         errors = [vars(problem) for problem in runs.problems]
-        click.echo(json.dumps({"version": 1, "runs": described, "errors": errors}, indent=2))
+        shapes = {"shapes": list(map(explanation_json, explanations))} if explain else {}
+        click.echo(
+            json.dumps({"version": 1, "runs": described, "errors": errors} | shapes, indent=2)
+        )
     else:
         width = min(120, shutil.get_terminal_size().columns)
         unicode = "utf" in (sys.stdout.encoding or "").lower()
@@ -57,6 +69,8 @@ def command(paths: tuple[str, ...], plot: bool, as_json: bool, **given: Any) -> 
                     *chart(series, width, _CHART_HEIGHT, unicode),
                 ]
             click.echo("\n" * bool(number) + "\n".join(lines))
+        for explanation in explanations:
+            click.echo("\n".join(explanation_lines(explanation)))
     runs.exit()
 
 

@@ -20,7 +20,8 @@ _UNITS = (
 # After a space, a word that has a value of its own is the next name and no unit.
 _UNIT = rf"({_UNITS})(?![^\W\d])| (%)| ({_UNITS})(?![\w-]|[ '\"]*(?:[:=]|\Z))"
 _SEPARATOR = (
-    r"[,;|\t:=<>{}\[\]'\"*#~!，；：│]|[^\w\s/@%().+-]|(?<!\w)[-/.+]+(?!\w)|-{2,}|\.{2,}|\.(?= )"
+    r"[,;|\t:=<>{}\[\]'\"*#~!，；：│]|[^\w\s/@%().+-]|(?<!\w)[-/.+]+(?!\w)"
+    r"|-{2,}|\.{2,}|(?<=\w{6})\.(?= )"
     r"|(?P<kept>(?<=\w) ?\([\w %/@.-]{1,24}\))|[()]"
 )
 _BEFORE_VALUE = " \t:=：'\"[(#~≈$*"
@@ -35,6 +36,10 @@ class Counter(NamedTuple):
     label: str
     role: Role
     """What its name suggests. Only its behaviour shows whether it counts."""
+
+    @property
+    def is_nameless(self) -> bool:
+        return self.label.startswith("#")
 
 
 class Place(NamedTuple):
@@ -180,7 +185,7 @@ class _Reader:
                 return bool(whole and compiled(vocabulary.REPETITION).fullmatch(words(label)))
             if compiled(vocabulary.REPETITION).fullmatch(words(label)):
                 return True
-            if label and last == gap and self._found.counters:
+            if label and last == gap and (self._found.counters or gap + 1 == len(self._whole)):
                 return False
         self._note(label if phase(label) else "")
         if not self._after_best:
@@ -202,7 +207,7 @@ class _Reader:
         return following if is_name else ""
 
     def _value(self, name: str, gap: int) -> None:
-        name = " ".join(name.split())
+        name = " ".join(name.split()).rstrip(".")
         limit = 2 * _MAX_NAME_WORDS if vocabulary.is_result(name) else _MAX_NAME_WORDS
         if not any(map(str.isalpha, name)) or len(name.split()) > limit:
             return

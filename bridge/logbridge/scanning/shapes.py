@@ -39,7 +39,7 @@ _NUMBER = "|".join(
         rf"(?:{_DIGITS}(?:\.\d++|\.(?=[,)\]e]))?+|\.\d++)(?:[eE][-+]?\d++)?+(?!(?:D|d|-\w+) \w)",
         r"(?<![\w.])[-+]?(?i:nan|inf)\b(?! ?[:=])",
         # Glued to its name: `epoch12`, `E100/500`, `loss0.25`
-        r"(?i:(?<=epoch)|(?<=epoch[_-])|(?<=step)|(?<=iter)|(?<=batch)|(?<=episode)|(?<=\bep))"
+        r"(?i:(?<=epoch)|(?<=\bepoch[_-])|(?<=step)|(?<=iter)|(?<=batch)|(?<=episode)|(?<=\bep))"
         r"\d++(?![\w.])|(?<=[A-Z])\d++(?=/\d)|(?<=[\u4e00-\u9fff])\d++(?:\.\d++)?+",
         r"(?i:(?<=loss)|(?<=acc)|(?<=accuracy)|(?<=lr))\d++\.\d++(?:e[-+]?\d++)?+(?![:=.\w])",
     )

@@ -33,7 +33,7 @@ _MEASURE = (
     r"|epsilon|win|success|corr(?:elation)?|pearson|spearman)\b|学习率"
 )
 _NO_POINT = (
-    r"^(?!.*\bpacket\b).*\b(?:best|eta|etc|remain(?:ing|s)?|left|so far|patience|highest|lowest"
+    r"^(?!.*\bpacket\b).*\b(?:best|eta|etc|remain(?:ing|s)?|left|patience|highest|lowest"
     r"|v num|pid|timestamp|estimated|previous|prev)\b|\bpacket\b|最佳|最好|最优|剩余"
     r"|\b(?:max(?:imum)?(?: \w+)? (?:acc|accuracy|f1|auc)|min(?:imum)?(?: \w+)? loss)\b"
 )

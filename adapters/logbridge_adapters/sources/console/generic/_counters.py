@@ -100,7 +100,7 @@ def step_counter(curve: Curve, epochs: Sequence[float] | None) -> Counter | None
         if counter == curve.epoch or not moves.advances:
             continue
         has_total = bool(curve.track.totals[counter][0])
-        if epochs and counter.role == "unknown" and not (has_total or counter.label[0] == "#"):
+        if epochs and counter.role == "unknown" and not (has_total or counter.is_nameless):
             continue
         runs_on = counter.role == "step" and not moves.resets and not _is_episode(curve.epoch)
         if not epochs or moves.rises_within > moves.rises // 4 or runs_on:

@@ -100,7 +100,7 @@ def _banner(log: Log, plans: Sequence[Plan]) -> set[str]:
     candidates = {text for text in map(_timeless, opening) if any(map(str.isalpha, text))}
     amid: Counter[str] = Counter()
     for place, line in enumerate(log.lines() if candidates else ()):
-        if (text := _timeless(line)) in candidates and 0 <= (at := progress.index_at(place)):
+        if (text := _timeless(line)) in candidates and (at := progress.index_at(place)) >= 0:
             amid[text] += at + 1 < len(progress) and progress.counts[at + 1] > progress.counts[at]
     return {text for text, times in amid.items() if times <= restarts}
 

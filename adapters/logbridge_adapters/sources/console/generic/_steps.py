@@ -56,6 +56,17 @@ class Plan:
             if curve.track not in led:
                 self.curves += self._placed(curve, leaders)
         self.curves.sort(key=lambda curve: curve.places[0])
+        self._note_unread(valued)
+
+    def _note_unread(self, valued: list[Curve]) -> None:
+        read = {curve.track for curve in self.curves}
+        noted = {note.line for note in self.notes}
+        for curve in valued:
+            track = curve.track
+            looks_real = len(curve) > 2 and track.has_result and track.varies
+            if looks_real and track not in read and track.first_line not in noted:
+                text = "a line that looks like a result got no step, and was left out"
+                self.notes.append(Note(text, track.first_line, len(curve), warning=True))
 
     def _settled(self, curve: Curve) -> Curve:
         """An epoch's bar gives one point. A bar that spans the whole run gives one a count."""
@@ -208,7 +219,7 @@ def _guessed(curve: Curve) -> bool:
 def _called(counter: Counter) -> str:
     if counter == BAR_COUNT:
         return counter.label
-    return "a counter with no name" if counter.label.startswith("#") else f"`{counter.label}`"
+    return "a counter with no name" if counter.is_nameless else f"`{counter.label}`"
 
 
 def _laps(counts: Sequence[float]) -> Iterator[int]:
