@@ -91,7 +91,8 @@ def _events(record: dict[str, Any], numbers: Numbers) -> Iterator[Event]:
     time = as_number(record.get("time"))
     match record.get("event", "start" if HEADER_KEY in record else "row"):
         case "row" if (step := as_step(record["step"])) is not None:
-            yield Row(step, numbers.of(record["values"]), time)
+            marks = {mark: record.get(mark) is True for mark in ("closing", "provisional")}
+            yield Row(step, numbers.of(record["values"]), time, **marks)
         case "start":
             name, id, group, parent = (_text(record, k) for k in ("name", "id", "group", "parent"))
             kind = record.get("time_kind")
