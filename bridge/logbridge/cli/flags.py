@@ -144,6 +144,16 @@ def reading() -> list[click.Parameter]:
         flag("--step-key NAME", "The column or field that holds the step."),
         flag("--time-key NAME", "The column or field that holds the time."),
         flag("--run-key NAME", "The column or field that tells runs apart."),
+        flag(
+            "--decimal",
+            "The decimal mark, where a table's `1,234` is ambiguous.",
+            type=click.Choice(["point", "comma"]),
+        ),
+        flag(
+            "--date-order",
+            "Day or month first, where a table's `03/04/2024` is ambiguous.",
+            type=click.Choice(["dmy", "mdy"]),
+        ),
         flag("--rank RANK", "Whose lines to read, where ranks differ."),
         flag("--include GLOB", "Keep only these series. Repeatable.", multiple=True),
         flag("--exclude GLOB", "Leave these series out. Repeatable.", multiple=True),
