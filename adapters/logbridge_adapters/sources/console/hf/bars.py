@@ -1,5 +1,6 @@
 """Tell the training bar from those that load, map and evaluate."""
 
+import operator
 from dataclasses import dataclass
 
 from logbridge.events import Time
@@ -30,7 +31,7 @@ class OpenBars:
     def __init__(self) -> None:
         self._stack: list[Progress] = []
 
-    def draw(self, bar: Bar, clock: Time | None) -> Progress | None:
+    def draw(self, bar: Bar, clock: Time | None, followed: Progress | None) -> Progress | None:
         """The bar that this state belongs to, unless its label says that it does other work."""
         label = bar.label
         if not bar.total or (
@@ -39,17 +40,24 @@ class OpenBars:
             return None
         mark = Mark(bar.done, bar.total, bar.elapsed or 0.0)
         opens = mark.step == 0 and mark.elapsed == 0
-        for at in reversed(range(len(self._stack))):
-            known = self._stack[at]
-            # Ranks that share a terminal can be a step apart, so only a fall to 0 is a new bar.
-            if known.mark.total == mark.total and not (opens and known.mark.step):
-                del self._stack[at + 1 :]
-                known.mark = mark
-                if known.from_start and not known.first_step:
-                    known.first_step = mark.step
-                return known
-        self._stack = [*self._stack[-_MAX_OPEN:], Progress(mark, clock, from_start=opens)]
-        return self._stack[-1]
+        # Ranks that share a terminal can be a step apart, so only a fall to 0 is a new bar.
+        alike = [
+            known
+            for known in self._stack
+            if known.mark.total == mark.total and not (opens and known.mark.step)
+        ]
+        if not alike:
+            self._stack = [*self._stack[-_MAX_OPEN:], Progress(mark, clock, from_start=opens)]
+            return self._stack[-1]
+        known = alike[-1]
+        # An evaluation can happen to have as many batches as the run has steps.
+        if followed and followed in alike and all(map(operator.ge, mark, followed.mark)):
+            known = followed
+        del self._stack[self._stack.index(known) + 1 :]
+        known.mark = mark
+        if known.from_start and not known.first_step:
+            known.first_step = mark.step
+        return known
 
     def date_newest(self, clock: Time) -> None:
         """A clock line before the first step dates a bar that had none above it."""

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from logbridge.events import Time
 from logbridge.reading.values import as_number, as_step, flatten
@@ -16,6 +16,8 @@ _DICT = r"\{'(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
 _WRAPPED = r"[\w.]{1,20}\([^\[]*"  # tensor(0.5, device='cuda:0')
 _STEP_NAMES = ("step", "global_step", "current_steps", "global_step/max_steps")
 
+Side: TypeAlias = Literal["before", "after"]
+
 
 class Mark(NamedTuple):
     """One state of a bar."""
@@ -25,7 +27,7 @@ class Mark(NamedTuple):
     elapsed: float
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Entry:
     """One dict, and what stood around it."""
 
@@ -53,6 +55,11 @@ class Entry:
     def is_summary(self) -> bool:
         """Evaluating on the training set has the same names, but begins with `train_loss`."""
         return next(iter(self.values)) == "train_runtime" and not self.is_training
+
+    def drawn(self, side: Side) -> int:
+        """The step that the training bar shows on that side of the dict, or 0."""
+        mark = self.after if side == "after" and self.after else self.before
+        return mark.step if mark else 0
 
 
 def split_dicts(line: Line) -> Iterator[tuple[str, Entry | None]]:

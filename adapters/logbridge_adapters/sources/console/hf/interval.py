@@ -110,7 +110,9 @@ def _offsets(entries: Sequence[Entry], counts: Sequence[int]) -> Span | None:
     if slope < 1e-12 or max(misses) > 2 * slack + slope:
         return None
     offset, covered = intercept / slope, known[-1][1] - known[0][1]
-    doubt = 2 * slack / slope * min(1, 3 * slack / covered) * (1 + abs(offset) / len(known))
+    worst = 2 * slack * (1 / slope + abs(offset) / covered)
+    # Rounding errors cancel out over many dicts, if `epoch` takes many values.
+    doubt = worst * min(1, max(3 * slack / covered, 2 / math.sqrt(len(known))))
     return Span(offset - max(0.5, doubt), offset + max(0.5, doubt))
 
 

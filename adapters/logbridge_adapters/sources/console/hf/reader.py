@@ -72,7 +72,8 @@ class _Reader:
             end = bar.end
             if self._rank is not None and line.rank not in (None, self._rank):
                 continue
-            progress = self._bars.draw(bar, line.time or self._clock)
+            followed = self._training.bar if self._training and not self._training.summary else None
+            progress = self._bars.draw(bar, line.time or self._clock, followed)
             is_moving = progress and progress.mark.step
             self._counter = f"/{bar.total} [" if is_moving else None
             if self._training and progress and progress is self._training.bar:
