@@ -1,15 +1,21 @@
 """Numbers as programs and spreadsheets spell them in a cell."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from typing import Any
 
 from logbridge.errors import InputError
+from logbridge.events import Note
 from logbridge.options import Decimal
-from logbridge.reading.values import as_number, as_step
+from logbridge.reading.values import Numbers, as_number, as_step
 
 MISSING = frozenset({"", "-", "--", "—", "–", "na", "n/a", "#n/a", "<na>", "none", "null"})
 _LONGEST = 200
+_DEEPEST = 10
+_FLOATS, _NUMBERS, _TEXTS = {float}, {float, int}, {str}
 _WRAPPED = (
     r"(?:(?:\w++\.)*+(?i:tensor|(?:device)?array|b?float\d*+|u?int\d*+)\(\[*+([^,()\[\]]++)\]*+"
     r"(?:, ?[a-z_]++=.*)?\)|\[([^,\[\]]++)\]|=\"(.*)\"|'(.*?)'?|(.*?) ?%)"
@@ -27,12 +33,52 @@ class Unended(str):
     looks_cut = False
 
 
+class Points:
+    """Picks the points out of records, and keeps count of the cells that were not numbers."""
+
+    def __init__(self, decimal: Decimal | None) -> None:
+        self._decimal = decimal
+        self._numbers = Numbers()
+
+    def of(self, record: Mapping[str, Any]) -> Mapping[str, float]:
+        kinds = set(map(type, record.values()))
+        if kinds == _FLOATS:
+            return record
+        # `float` would take `1.234` for a fraction, and `2024_01` for a number.
+        plain = kinds == _TEXTS and self._decimal != "comma" and "_" not in "".join(record.values())
+        if plain or kinds <= _NUMBERS:
+            try:
+                return dict(zip(record, map(float, record.values()), strict=True))
+            except (ValueError, OverflowError):
+                pass
+        return self._numbers.of(self._spelled_out(record, 0))
+
+    def notes(self) -> Iterator[Note]:
+        return self._numbers.notes()
+
+    def _spelled_out(self, record: Mapping[str, Any], depth: int) -> dict[str, Any]:
+        result: dict[str, Any] = {}
+        for name, value in record.items():
+            if type(value) is float:
+                result[name] = value
+            elif isinstance(value, dict) and depth < _DEEPEST:
+                result[name] = self._spelled_out(value, depth + 1)
+            elif (spelled := number(value, self._decimal)) is not None:
+                result[name] = spelled
+            elif not is_missing(value):
+                result[name] = value
+        return result
+
+
 def number(value: object, decimal: Decimal | None = "point") -> float | None:
     """`decimal` settles `1,234` and `1.234`. Any other spelling settles itself."""
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
     if not isinstance(value, str):
         return as_number(value)
+    if decimal != "comma" and "_" not in value:
+        with suppress(ValueError):
+            return float(value)
     readings = _readings(value) if len(value) <= _LONGEST else {}
     if len(set(readings.values())) < 2:
         return next(iter(readings.values()), None)
@@ -47,6 +93,8 @@ def number(value: object, decimal: Decimal | None = "point") -> float | None:
 def count(value: object, decimal: Decimal | None = "point") -> int | None:
     """A counter's value, also from `10/438` and `epoch 3`."""
     if isinstance(value, str):
+        if value.isdecimal() and len(value) < 19:
+            return int(value)
         if found := re.fullmatch(
             r"(?i)(?:(?:epoch|step|iter)[ _]?)?(\d{1,19})(?: ?/ ?\d+)?", value
         ):
@@ -61,10 +109,12 @@ def is_missing(value: object) -> bool:
 
 def decimal_mark(cells: Iterable[object]) -> Decimal | None:
     """The mark that the cells prove, if they prove exactly one."""
-    marked = (c for c in cells if isinstance(c, str) and len(c) <= _LONGEST)
-    readings = (_readings(cell) for cell in marked if "," in cell or "." in cell)
-    proven = {mark for reading in readings if len(reading) == 1 for mark in reading}
-    return proven.pop() if len(proven) == 1 else None
+    texts = {cell for cell in cells if isinstance(cell, str) and len(cell) <= _LONGEST}
+    readings = (_readings(text) for text in texts if "," in text or "." in text)
+    proofs = Counter(mark for reading in readings if len(reading) == 1 for mark in reading)
+    if proofs["point"]:
+        return None if proofs["comma"] > 1 else "point"
+    return "comma" if proofs["comma"] > 1 else None  # one `0,1` may be a list of devices
 
 
 def looks_cut(cell: str, above: Sequence[str]) -> bool:

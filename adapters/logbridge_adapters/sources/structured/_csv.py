@@ -76,7 +76,7 @@ def _find_header(lines: Sequence[Line]) -> Header | None:
         ]
         if found:
             header = max(found, key=lambda one: (one.separator != " ", len(one.names)))
-            if any(counter_rank(name) is not None for name in header.names):
+            if any(map(counter_rank, header.names)):
                 return header
             first = first or header
     return first
@@ -136,7 +136,7 @@ def _fitted(cells: list[str], names: Sequence[str], line: Line) -> list[str] | N
 def _misfit(cells: Sequence[str], names: Sequence[str], line: Line) -> Note:
     if not line.ending and len(cells) < len(names):
         return Note("the last row is cut off and was left out", line.number)
-    if sum(map(bool, cells)) == 1 and not _numbers_in(cells) or all(map(is_missing, cells)):
+    if (sum(map(bool, cells)) == 1 and not _numbers_in(cells)) or all(map(is_missing, cells)):
         return Note("a line of text between the rows was skipped", line.number)
     text = f"a row was skipped: it has {len(cells)} cells, and the header has {len(names)}"
     return Note(text, line.number, warning=True)

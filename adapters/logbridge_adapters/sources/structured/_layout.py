@@ -2,28 +2,26 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from logbridge.errors import InputError
 from logbridge.options import Decimal, Options
-from logbridge.reading.values import flatten
 from logbridge_adapters.sources.structured import _words as words
-from logbridge_adapters.sources.structured._cells import count, decimal_mark, is_missing, number
-from logbridge_adapters.sources.structured._times import Columns, Timing, find_clock, find_elapsed
+from logbridge_adapters.sources.structured._cells import count, decimal_mark, number
+from logbridge_adapters.sources.structured._sample import Record, Sample
+from logbridge_adapters.sources.structured._times import Timing, find_clock, find_elapsed
 
-Record: TypeAlias = Mapping[str, Any]
-
-_RUN = r"(?:run|experiment|exp|trial)(?:_?(?:name|id|uuid))?"
+_RUN = r"(?:run|experiment|trial)(?:_?(?:name|id|uuid))?|exp_?(?:name|id)"
 _VARIANT = (
     r"(?:k_?)?fold(?:_id|_idx)?|seed|(?:model|config|dataset|env|agent|client)(?:_(?:name|id|type))?"
     r"|method|algo(?:rithm)?|arch(?:itecture)?|optimi[sz]er|variant"
 )
-_SPLIT = r"(?:data_?)?(?:split|set)|subset|phase|mode|stage|type|kind|event|prefix|dataset|context"
-SPLIT_VALUE = r"(?i)(?:(train(?:ing)?)|(val|valid|validation|eval|evaluation|dev)|test(?:ing)?)"
-_NAME = r"(?:metric|series|scalar)(?:_(?:name|key))?|name|key|tag|variable"
-_VALUE = r"(?:metric_|scalar_)?value|val|y"
+_SPLIT = r"(?:data_?)?(?:split|set)|subset|phase|mode|stage|type|kind|event|prefix|context"
+_A_SPLIT = rf"(?i)train|test|{words.VALIDATION}"
+_SERIES_NAME = r"(?:metric|series|scalar)(?:_(?:name|key))?|name|key|tag|variable"
+_SERIES_VALUE = r"(?:metric_|scalar_)?value"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +30,7 @@ class Known:
 
     step: Sequence[str] = ()
     """The first of these that is there."""
-    elapsed: str | None = None
+    elapsed: str = ""
     pace: str | None = None
     """Seconds per step, from which the run's duration is estimated."""
     bookkeeping: Sequence[str] = ()
@@ -40,14 +38,17 @@ class Known:
     closing: str | None = None
     """Only the final summary has this column."""
     one_run: bool = False
+    """It is a wide table of one run, whose step runs through the epochs."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
+    known: Known
+    decimal: Decimal | None
     step: str | None = None
     """None where rows are simply counted."""
     cycle: str | None = None
-    """The epoch, in which the step may start again."""
+    """The epoch, with which the step may start again."""
     clock: Timing | None = None
     elapsed: Timing | None = None
     runs: Sequence[str] = ()
@@ -58,15 +59,20 @@ class Layout:
     long: tuple[str, str] | None = None
     """The columns that hold each row's series name and its value."""
     ignored: Sequence[str] = ()
-    decimal: Decimal | None = None
-    known: Known = Known()
+
+    def labels(self) -> list[str]:
+        """The columns that say which series a row's values belong to."""
+        return list(filter(None, (*self.runs, *self.variants, self.split, *(self.long or ())[:1])))
 
     def roles(self) -> list[str]:
         """The columns that are not series."""
         timings = [timing for timing in (self.clock, self.elapsed) if timing and not timing.stays]
         times = [name for timing in timings for name in timing.columns]
-        names = [self.step, *times, *self.runs, *self.variants, self.split, *(self.long or ())]
-        return [name for name in (*names, *self.ignored) if name]
+        names = (self.step, *times, *self.labels(), *(self.long or ())[1:], *self.ignored)
+        return list(dict.fromkeys(filter(None, names)))
+
+    def is_plain(self) -> bool:
+        return not (self.labels() or self.known.closing or self.known.pace)
 
 
 class Motion(NamedTuple):
@@ -81,61 +87,21 @@ class Motion(NamedTuple):
         return self.rises > 1.5 * self.falls
 
 
-class Sample:
-    """A table's opening records, flattened, with no missing values."""
-
-    def __init__(self, records: Iterable[Record]) -> None:
-        self.records = [
-            {name: value for name, value in flatten(record) if not is_missing(value)}
-            for record in records
-        ]
-        self.columns: dict[str, list[Any]] = {}
-        for record in self.records:
-            for name, value in record.items():
-                self.columns.setdefault(name, []).append(value)
-
-    def named(self, form: str) -> list[str]:
-        return [name for name in self.columns if words.is_named(name, form)]
-
-    def find(self, name: str) -> str | None:
-        alike = (column for column in self.columns if words.key(column) == words.key(name))
-        return name if name in self.columns else next(alike, None)
-
-    def is_numeric(self, name: str) -> bool:
-        values = self.columns[name][:20]
-        return 2 * sum(number(value) is not None for value in values) >= len(values)
-
-    def motion(self, name: str, layout: Layout) -> Motion:
-        labels = [*layout.runs, *layout.variants, layout.split, layout.long and layout.long[0]]
-        cycles = [column for column in self.columns if words.is_cycle(column) and column != name]
-        latest: dict[object, tuple[int, list[Any]]] = {}
-        moves: Counter[tuple[int, bool]] = Counter()
-        for record in self.records:
-            if (now := count(record.get(name), layout.decimal or "point")) is not None:
-                series = (*(str(record.get(label)) for label in labels if label), *record)
-                cycle = [record.get(column) for column in cycles]
-                if series in latest:
-                    before, cycle_before = latest[series]
-                    moves[(now > before) - (now < before), cycle == cycle_before] += 1
-                latest[series] = now, cycle
-        # A counter that rises within each epoch may start again with the next.
-        falls = moves[-1, True] + (0 if moves[1, True] else moves[-1, False])
-        return Motion(moves[1, True] + moves[1, False], moves[0, True] + moves[0, False], falls)
-
-
 def find_layout(sample: Sample, options: Options, known: Known) -> Layout:
     layout = find_step(sample, options, known)
     taken = {*layout.roles(), layout.cycle}
-    free: Columns = {name: v for name, v in sample.columns.items() if name not in taken}
+    free = {name: values for name, values in sample.columns.items() if name not in taken}
     if options.time_key:
         name = _asked_for(sample, options.time_key, "--time-key")
         free = {name: sample.columns[name]}
-    clock = find_clock(free, options, layout.decimal)
-    free = {name: v for name, v in free.items() if not clock or name not in clock.columns}
-    if not options.time_key and (name := sample.find(known.elapsed or "") or "") in free:
-        free = {name: free[name]}
-    told = bool(options.time_key) or (known.elapsed is not None and len(free) == 1 and name in free)
-    elapsed = None if known.pace and not told else find_elapsed(free, layout.decimal, told=told)
+    if clock := find_clock(free, options, layout.decimal):
+        free = {name: values for name, values in free.items() if name not in clock.columns}
+    told = (options.time_key and next(iter(free), None)) or sample.find(known.elapsed)
+    elapsed = None
+    if told in free:
+        elapsed = find_elapsed({told: free[told]}, layout.decimal, told=True)
+    elif not known.pace:
+        elapsed = find_elapsed(free, layout.decimal)
     if options.time_key and not (clock or elapsed):
         raise InputError(f"--time-key: {options.time_key!r} holds neither dates nor seconds")
     return replace(layout, clock=clock, elapsed=elapsed)
@@ -143,88 +109,107 @@ def find_layout(sample: Sample, options: Options, known: Known) -> Layout:
 
 def find_step(sample: Sample, options: Options, known: Known) -> Layout:
     """All of the layout but its times."""
-    cells = (value for values in sample.columns.values() for value in values[:200])
-    layout = _labels(sample, options, known)
-    layout = replace(layout, decimal=options.decimal or decimal_mark(cells))
+    cells = (value for values in sample.columns.values() for value in values)
+    layout = Layout(known=known, decimal=options.decimal or decimal_mark(cells))
+    if not known.one_run:
+        layout = _with_labels(layout, sample)
+    if options.run_key:
+        run = _asked_for(sample, options.run_key, "--run-key")
+        split = None if layout.split == run else layout.split
+        layout = replace(layout, runs=[run], variants=(), split=split)
     if options.step_key:
         step: str | None = _asked_for(sample, options.step_key, "--step-key")
     else:
         step = next(filter(None, map(sample.find, known.step)), None) or _counter(sample, layout)
-    cycles = (name for name in sample.columns if words.is_cycle(name) and name != step)
-    ignored = [*filter(None, map(sample.find, known.bookkeeping)), *known.bookkeeping, words.INDEX]
-    layout = replace(
+    ignored = [sample.find(name) or name for name in known.bookkeeping]
+    layout = replace(layout, step=step, ignored=[*ignored, words.INDEX])
+    if not step or known.one_run:
+        return layout
+    if not (words.is_cycle(step) or known.step):
+        layout = replace(layout, cycle=next(filter(words.is_cycle, sample.columns), None))
+    variants = [*layout.variants, *([] if options.run_key else _unnamed_variant(sample, layout))]
+    return replace(
         layout,
-        step=step,
-        cycle=next(cycles, None)
-        if step and not words.is_cycle(step) and not known.one_run
-        else None,
-        ignored=[name for name in dict.fromkeys(ignored) if name != step],
+        runs=[name for name in layout.runs if name != step],
+        variants=[name for name in variants if name != step],
     )
-    if step and not (known.one_run or options.run_key):
-        return replace(layout, variants=[*layout.variants, *_unnamed_variants(sample, layout)])
-    return layout
 
 
-def _labels(sample: Sample, options: Options, known: Known) -> Layout:
-    asked = [_asked_for(sample, options.run_key, "--run-key")] if options.run_key else []
-    if known.one_run:
-        return Layout(runs=asked, known=known)
-    names = [name for name in sample.named(_NAME) if not sample.is_numeric(name)]
-    values = [name for name in sample.named(_VALUE) if sample.is_numeric(name)]
+def motion(sample: Sample, name: str, layout: Layout) -> Motion:
+    labels = layout.labels()
+    cycles = [column for column in sample.columns if words.is_cycle(column) and column != name]
+    latest: dict[object, tuple[int, list[Any]]] = {}
+    moves: Counter[tuple[int, bool]] = Counter()
+    highest, labelled = -1, set()
+    for record in sample.records:
+        if (now := count(record.get(name), layout.decimal or "point")) is not None:
+            series, cycle = _kind(record, labels), [record.get(column) for column in cycles]
+            if series in latest:
+                before, cycle_before = latest[series]
+                moves[(now > before) - (now < before), cycle == cycle_before] += 1
+            elif now > highest and series[: len(labels)] in labelled:
+                moves[1, False] += 1  # a new shape's fall says nothing: it may count by itself
+            latest[series], highest = (now, cycle), max(now, highest)
+            labelled.add(series[: len(labels)])
+    # A counter that rises within each epoch may start again with the next.
+    falls = moves[-1, True] + (0 if moves[1, True] else moves[-1, False])
+    return Motion(moves[1, True] + moves[1, False], moves[0, True] + moves[0, False], falls)
+
+
+def _kind(record: Record, labels: Sequence[str]) -> tuple[str, ...]:
+    return (*(str(record.get(label)) for label in labels), *record)
+
+
+def _with_labels(layout: Layout, sample: Sample) -> Layout:
+    names = [name for name in sample.named(_SERIES_NAME) if not sample.is_numeric(name)]
     names.sort(key=lambda name: words.key(name) == "name")
-    splits = (
+    values = [name for name in sample.named(_SERIES_VALUE) if sample.is_numeric(name)]
+    splits = [
         name
-        for name in sample.named(_SPLIT)
-        if name not in asked and any(re.match(SPLIT_VALUE, str(v)) for v in sample.columns[name])
-    )
-    split = next(splits, None)
-    variants = [name for name in sample.named(_VARIANT) if name != split]
-    return Layout(
-        runs=asked or sample.named(_RUN),
-        variants=[] if asked else variants,
-        split=split,
+        for name in sample.named(f"{_SPLIT}|dataset")
+        if any(re.match(_A_SPLIT, str(value)) for value in sample.columns[name])
+    ]
+    return replace(
+        layout,
+        runs=sample.named(_RUN),
+        variants=[name for name in sample.named(_VARIANT) if name not in splits],
+        split=next(iter(splits), None),
         long=(names[0], values[0]) if names and values else None,
-        known=known,
     )
 
 
 def _counter(sample: Sample, layout: Layout) -> str | None:
-    ranks = {name: words.counter_rank(name) for name in sample.columns}
-    named = sorted((rank, name) for name, rank in ranks.items() if rank is not None)
-    whole = [name for _, name in named if _is_whole(sample.columns[name], layout)]
-    whole = [name for name in whole if not words.is_result(name)]
-    counting = (name for name in whole if sample.motion(name, layout).counts)
-    plain = (name for name in whole if words.is_sure_counter(name) or words.is_cycle(name))
+    """The best-named column that behaves like a counter; else one that is surely named as one."""
+    ranked = [(rank, name) for name in sample.columns if (rank := words.counter_rank(name))]
+    whole = [name for _, name in sorted(ranked) if _is_whole(sample.columns[name], layout)]
+    counting = (name for name in whole if motion(sample, name, layout).counts)
+    sure = (name for name in whole if words.is_sure_counter(name) or words.is_cycle(name))
     index = words.INDEX in sample.columns and _is_whole(sample.columns[words.INDEX], layout)
-    return next(counting, None) or next(plain, None) or (words.INDEX if index else None)
+    just_begun = whole[0] if whole and len(sample.records) == 1 else None
+    return next(counting, None) or next(sure, just_begun) or (words.INDEX if index else None)
 
 
 def _is_whole(values: Sequence[Any], layout: Layout) -> bool:
     """Whole numbers, but for a line such as `Average`."""
     decimal = layout.decimal or "point"
-    others = [value for value in values if count(value, decimal) is None]
-    finite = (n for value in others if (n := number(value, decimal)) is not None and n == n)
-    return 2 * len(others) <= len(values) and next(finite, None) is None
+    others = [number(value, decimal) for value in values if count(value, decimal) is None]
+    return 2 * len(others) <= len(values) and all(n is None or n != n for n in others)
 
 
-def _unnamed_variants(sample: Sample, layout: Layout) -> list[str]:
+def _unnamed_variant(sample: Sample, layout: Layout) -> list[str]:
     """A column of text that tells apart the rows of one series at one step."""
-    roles = layout.roles()
-    texts = [n for n in sample.columns if n not in roles and isinstance(sample.columns[n][0], str)]
-    labels = [name for name in (*roles, layout.cycle) if not layout.long or name != layout.long[1]]
-    labels = [name for name in labels if name != words.INDEX]
+    place = [*layout.labels(), layout.step or "", layout.cycle or ""]
     alike: defaultdict[object, list[Record]] = defaultdict(list)
     for record in sample.records:
-        alike[*(str(record.get(name or "")) for name in labels), *record].append(record)
+        alike[_kind(record, place)].append(record)
     clashes = [records for records in alike.values() if len(records) > 1]
-    for name in texts if len(clashes) > 1 else ():
-        repeats = 2 * len(set(map(str, sample.columns[name]))) <= len(sample.columns[name])
-        tells = all(len({str(r.get(name)) for r in group}) == len(group) for group in clashes)
-        dated = any(":" in str(value) for value in sample.columns[name][:1])
+    for name, values in sample.columns.items() if len(clashes) > 1 else ():
+        is_label = isinstance(values[0], str) and ":" not in values[0] and name not in place
         if (
-            repeats
-            and tells
-            and not (dated or sample.is_numeric(name) or words.is_of_a_sample(name))
+            is_label
+            and not (sample.is_numeric(name) or words.is_of_a_sample(name))
+            and 2 * len(set(map(str, values))) <= len(values)
+            and all(len({str(row.get(name)) for row in rows}) == len(rows) for rows in clashes)
         ):
             return [name]
     return []

@@ -1,4 +1,4 @@
-"""A table that holds one series in its last column, and is named by its path."""
+"""A table that holds one series, and is named by its path."""
 
 from collections.abc import Iterator
 
@@ -14,6 +14,6 @@ def decode_series(
 ) -> Iterator[Event]:
     for event in decode_records(csv_records(log.lines()), log, known):
         if isinstance(event, Row):
-            values = {name: value for value in event.values.values()}
+            values = dict(zip([name], event.values.values(), strict=False))
             event = event._replace(values=values, validation=validation)
         yield event

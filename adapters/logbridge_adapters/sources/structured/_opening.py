@@ -4,27 +4,36 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
-from typing import Any
 
 from logbridge.errors import InputError
 from logbridge.sources import Line, Log
 from logbridge_adapters.sources.structured._csv import csv_records
 from logbridge_adapters.sources.structured._json import json_lines
-from logbridge_adapters.sources.structured._layout import Sample
-from logbridge_adapters.sources.structured._rows import SAMPLE_SIZE, Item, is_settings
+from logbridge_adapters.sources.structured._rows import Item
+from logbridge_adapters.sources.structured._sample import SAMPLE_SIZE, Sample, opens_with_settings
 
 _NOTHING = Sample([])
+_MOST_COLUMNS_OF_A_LONE_RECORD = 2_000
 
 
 @lru_cache(maxsize=1)
 def as_table(log: Log) -> Sample:
-    return _sample(csv_records(log.head), log.head)
+    sample = _sample(csv_records(log.head), log.head)
+    # `Epoch 1/100` is a console log's line, however many words follow.
+    return _NOTHING if sample.named(r"(?:.* )?\d+/\d+\W*") else sample
 
 
 @lru_cache(maxsize=1)
 def as_json_lines(log: Log) -> Sample:
     opening = re.search(r'(?m)^[ \t]*+(?:(\{[ \t]*+")|\{$|\[\s*+[\[{])', log.head_text)
-    return _sample(json_lines(log.head), log.head) if opening and opening[1] else _NOTHING
+    if not (opening and opening[1]):
+        return _NOTHING
+    sample = _sample(json_lines(log.head), log.head)
+    # One object is a summary that `json.dump` wrote, or a vocabulary, which has every word.
+    lone = len(log.head) == len(sample.records) == 1
+    if lone and (not log.head[0].ending or len(sample.columns) > _MOST_COLUMNS_OF_A_LONE_RECORD):
+        return _NOTHING
+    return sample
 
 
 def _sample(items: Iterable[Item], lines: list[Line]) -> Sample:
@@ -37,7 +46,7 @@ def _sample(items: Iterable[Item], lines: list[Line]) -> Sample:
         end = last if len(found) > SAMPLE_SIZE / 2 else lines[-1].number
         if sum(first <= line.number <= end for line in lines) > 2 * len(found) + 20:
             return _NOTHING
-        records: list[dict[str, Any]] = [record for record, _ in found]
-        return Sample(records[1:] if is_settings(records[:2]) else records)
+        records = [record for record, _ in found]
+        return Sample(records[1:] if opens_with_settings(records) else records)
     except InputError:
         return _NOTHING

@@ -17,8 +17,9 @@ from logbridge_adapters.sources.structured._words import is_named, key
 Columns: TypeAlias = Mapping[str, Sequence[Any]]
 
 _CLOCK = (
-    r"(?!start|eta|remaining)(?:\w+_)?(?:time_?stamp|(?:date|wall|unix|clock)?_?time|date|datum"
-    r"|zeit|ts|t|utc|clock|now|(?:created|logged)(?:_at)?)(?:_(?:utc|iso|unix|s|sec|ms|us|ns))?"
+    r"(?!start|eta|remaining)(?:(?:\w+_)?(?:time_?stamp|date_?time|date|datum|ts|utc|clock)"
+    r"|(?:(?:wall|unix|clock|log|current|end|system|event|local|utc|iso)_?)?time"
+    r"|zeit|t|now|(?:created|logged)(?:_at)?)(?:_(?:utc|iso|unix|s|sec|ms|us|ns))?"
 )
 _UNIT = r"(?:_(?P<unit>ms|s|secs?|seconds|m|mins?|minutes|h|hrs?|hours))?"
 _SINCE_START = (
@@ -27,7 +28,7 @@ _SINCE_START = (
 )
 _PERHAPS_SINCE_START = rf"(?:t|time|seconds|(?:train|training)_time){_UNIT}"
 _YEAR_2001, _YEAR_2100 = 1e9, 4.1e9
-_SLASHED = r"(\d\d?)([-/])(\d\d?)[-/](\d{4}|\d\d)(?!\d)"
+_SLASHED = r"(?:\w{3},? )?(\d\d?)[-/](\d\d?)(?:[-/]\d{4}|/\d\d)(?!\d)"
 
 
 class Timing(NamedTuple):
@@ -92,14 +93,16 @@ def _seconds(value: object, scale: float, decimal: Decimal | None) -> float | No
 def _clock_reader(
     name: str, values: Sequence[Any], options: Options, decimal: Decimal | None
 ) -> Callable[[Any], Time | None] | None:
-    first = values[0]
-    if isinstance(first, str) and re.fullmatch(
-        r"(?:\d|00):\d\d(?::\d\d)?\S*|\d\d:\d\d\S{0,7}(?<!:\d\d)", first
-    ):
-        return None  # a stopwatch
     read = partial(_moment, decimal=decimal, serial="dat" in key(name), day_first=False)
-    if 2 * sum(read(value) is not None for value in values[:20]) <= len(values[:20]):
+    moments = [moment for moment in map(read, values[:20]) if moment]
+    if 2 * len(moments) <= len(values[:20]):
         return None
+    if isinstance(moments[0], Clock) and moments[0].day is None:
+        # A time of day, unless it looks like a stopwatch or wavers like a duration.
+        seconds = [moment.seconds for moment in moments if isinstance(moment, Clock)]
+        wavers = any(0 < before - after < 12 * 3600 for before, after in pairwise(seconds))
+        if wavers or not re.match(r"(?!00)\d\d:\d\d:|.*[AP]M", str(values[0])):
+            return None
     return partial(read, day_first=_is_day_first(values, options))
 
 
@@ -115,7 +118,7 @@ def _moment(value: Any, decimal: Decimal | None, serial: bool, day_first: bool) 
         return time_in_name(f"{amount:.0f}") if 2e13 < amount < 2.1e13 else None
     if not isinstance(value, str) or len(value) > 60:
         return None
-    text = re.sub(r"^(\d\d?[-/.]\d\d?[-/.])(\d\d)(?= |,|$)", r"\g<1>20\2", value.strip())
+    text = re.sub(r"^(\d\d?[/.]\d\d?[/.])(\d\d)(?= |,|$)", r"\g<1>20\2", value.strip())
     return (
         parse_time(text, day_first=day_first)
         or parse_time(f"{text} 00:00", day_first=day_first)
@@ -127,7 +130,7 @@ def _is_day_first(values: Sequence[Any], options: Options) -> bool:
     if options.date_order:
         return options.date_order == "dmy"
     found = [m for value in values if (m := re.match(_SLASHED, str(value)))]
-    dates = list(dict.fromkeys((int(m[1]), int(m[3])) for m in found))
+    dates = list(dict.fromkeys((int(m[1]), int(m[2])) for m in found))
     firsts, seconds = {first for first, _ in dates}, {second for _, second in dates}
     if all(first == second for first, second in dates) and len(dates) < 2:
         return False

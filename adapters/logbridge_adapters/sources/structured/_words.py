@@ -6,6 +6,8 @@ from functools import lru_cache
 INDEX = "(index)"
 """The name given to a first column that has none, as pandas writes it."""
 
+VALIDATION = r"val|valid|validation|eval|evaluation|dev"
+
 _NUMBERED = r"(?:_?(?:num|number|no|nr|id|idx|index|count))?"
 _OF_THE_RUN = r"(?:(?:train(?:ing|er)?|current|cur|curr|optim(?:izer)?|opt|grad|n|num|i)_?)?"
 _EPOCH = rf"{_OF_THE_RUN}(?:epoch|epoche|epoca|época|époque|эпоха){_NUMBERED}"
@@ -48,8 +50,9 @@ def key(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def counter_rank(name: str) -> int | None:
-    """The lower, the better a step the column would make; None if it is no counter's name."""
-    return next((rank for rank, form in enumerate(_COUNTERS) if is_named(name, form)), None)
+    """From 1, for the name that would make the best step; None if it is no counter's name."""
+    ranks = (rank for rank, form in enumerate(_COUNTERS, 1) if is_named(name, form))
+    return None if is_result(name) else next(ranks, None)
 
 
 def is_sure_counter(name: str) -> bool:

@@ -1,22 +1,23 @@
 """The frameworks whose logs differ only in their columns."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from logbridge.events import End, Note
 from logbridge.options import Options
-from logbridge.sources import NativeName
+from logbridge_adapters.sources._native import lightning_native, ultralytics_native
 from logbridge_adapters.sources.structured._cells import count, number
 from logbridge_adapters.sources.structured._evidence import is_training_log
 from logbridge_adapters.sources.structured._framework import Framework
-from logbridge_adapters.sources.structured._layout import Known, Sample, find_step
+from logbridge_adapters.sources.structured._layout import Known, find_step
 from logbridge_adapters.sources.structured._rows import Item
+from logbridge_adapters.sources.structured._sample import Sample
+from logbridge_adapters.sources.structured._words import INDEX
 
 
 def _is_plain_log(sample: Sample, step: str) -> bool:
     """A home-made table can have the same columns. This one has no finer counter and one run."""
     layout = find_step(sample, Options(), Known())
-    return set(layout.roles()) <= {step, "(index)"} and is_training_log(sample, Options())
+    return set(layout.roles()) <= {step, INDEX} and is_training_log(sample, Options())
 
 
 def _like_keras(sample: Sample) -> bool:
@@ -31,14 +32,6 @@ def _like_lightning(sample: Sample) -> bool:
     ordered = all(list(s) == sorted(s) or s[0] not in ("epoch", "step") for s in shapes)
     ours = {"epoch", "step"} <= sample.columns.keys() and len(shapes) > 1 and ordered
     return ours and _is_plain_log(sample, "step")
-
-
-def _lightning_native(tracker: str, name: str) -> NativeName:
-    return NativeName(re.sub(r"[^a-zA-Z0-9_/. -]+", "", name) if tracker == "mlflow" else name)
-
-
-def _ultralytics_native(tracker: str, name: str) -> NativeName:
-    return NativeName(re.sub(r"[()]", "", name), -1) if tracker == "mlflow" else NativeName(name)
 
 
 def _llamafactory_ending(items: Iterable[Item]) -> Iterator[Item]:
@@ -97,7 +90,7 @@ _FRAMEWORKS = (
         columns=Known(step=["step"]),
         looks_right=_like_lightning,
         settings=["hparams.yaml"],
-        native=_lightning_native,
+        native=lightning_native,
     ),
     Framework(
         name="llamafactory-jsonl",
@@ -163,7 +156,7 @@ _FRAMEWORKS = (
         columns=Known(step=["epoch"], elapsed="time", one_run=True),
         marks=["train/box_loss", "val/cls_loss", "lr/pg0", "metrics/accuracy_top1"],
         settings=["hyp.yaml", "opt.yaml", "args.yaml"],
-        native=_ultralytics_native,
+        native=ultralytics_native,
     ),
 )
 

@@ -12,9 +12,10 @@ from logbridge_adapters.sources.structured._csv import csv_records
 from logbridge_adapters.sources.structured._documents import History
 from logbridge_adapters.sources.structured._evidence import is_training_log
 from logbridge_adapters.sources.structured._json import head_document, json_document, json_lines
-from logbridge_adapters.sources.structured._layout import Known, Sample
+from logbridge_adapters.sources.structured._layout import Known
 from logbridge_adapters.sources.structured._opening import as_json_lines, as_table
-from logbridge_adapters.sources.structured._rows import SAMPLE_SIZE, Item, decode_records
+from logbridge_adapters.sources.structured._rows import Item, decode_records
+from logbridge_adapters.sources.structured._sample import SAMPLE_SIZE, Sample
 from logbridge_adapters.sources.structured._words import counter_rank
 
 _THE_FOLDERS_OWN = r"(?i)(?:train(?:ing)?_)?(?:logs?|metrics|history|progress|results|stats)\."
@@ -32,8 +33,8 @@ def _generic(sample: Sample, log: Log) -> Confidence:
 
 def _detect_json_lines(log: Log) -> Confidence:
     sample = as_json_lines(log)
-    # One object with no newline after it is a summary that `json.dump` wrote.
-    if len(sample.records) == 1 and len(log.head) == 1 and not log.head[0].ending:
+    # A script's closing summary can look like a log's first line; only its name tells.
+    if len(log.head) == 1 and log.location.name.endswith(".json") and not sample.records[1:]:
         return Confidence.NONE
     return _generic(sample, log)
 
@@ -43,24 +44,30 @@ def _as_document(log: Log) -> tuple[Sample, bool]:
     """Its opening records, and whether they are lists by name as in Keras's `History`."""
     try:
         if '"' in log.head_text and len(as_json_lines(log).records) < 2:
-            history = History(head_document(log.head_text))
+            history = History(head_document(_as_one(log.head_text)))
             return Sample(history.records[:SAMPLE_SIZE]), history.is_lists
     except InputError:
         pass
     return Sample([]), False
 
 
+def _as_one(text: str) -> str:
+    """Indented objects that were appended to one file, as a list."""
+    joined, joins = re.subn(r"(?m)^\},?\n?\{$", "},{", text)
+    if not (joins and text.startswith("{")):
+        return text
+    return f"[{joined}]" if text.endswith("\n}") else f"[{joined}"
+
+
 def _detect_keras_history(log: Log) -> Confidence:
     sample, is_lists = _as_document(log)
     has_loss = "loss" in sample.columns or "val_loss" in sample.columns
-    foreign = any(
-        name.startswith("train") or counter_rank(name) is not None for name in sample.columns
-    )
+    foreign = any(name.startswith("train") or counter_rank(name) for name in sample.columns)
     return Confidence.LIKELY if is_lists and has_loss and not foreign else Confidence.NONE
 
 
 def _document_items(log: Log) -> Iterator[Item]:
-    document = json_document(log.text())
+    document = json_document(_as_one(log.text()))
     history = History(document.value)
     yield Params(history.settings)
     yield from filter(None, [document.damage, *history.notes])

@@ -6,8 +6,8 @@ from typing import Any
 
 from logbridge.events import End, Event, Note, Params, Row, Start, Steps
 from logbridge.reading.clocks import time_in_name
-from logbridge.scanning.arguments import assignments
 from logbridge.reading.values import Numbers, as_step
+from logbridge.scanning.arguments import assignments
 from logbridge.sources import Confidence, Log, Source
 from logbridge_adapters.sources.structured._json import json_lines
 from logbridge_adapters.sources.structured._numbering import Numbering

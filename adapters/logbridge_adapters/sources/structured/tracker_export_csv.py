@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from logbridge.events import Event, Start, Switch
+from logbridge.events import Event, Params, Start, Switch
 from logbridge.sources import Confidence, Location, Log, Source
 from logbridge_adapters.sources.structured._cells import count, is_missing
 from logbridge_adapters.sources.structured._csv import csv_records, header_names
@@ -34,19 +34,25 @@ def decode(log: Log) -> Iterator[Event]:
         return decode_records(items, log, Known(step=["step"]))
     if set(map(key, names)) == _TENSORBOARD:
         return _tensorboard(log)
-    return decode_records(csv_records(log.lines()), log, Known(step=["step"]))
+    return _mlflow(log)
+
+
+def _mlflow(log: Log) -> Iterator[Event]:
+    for event in decode_records(csv_records(log.lines()), log, Known(step=["step"])):
+        ids = event.values.values() if isinstance(event, Params) else ()
+        own = next((text for text in map(str, ids) if re.fullmatch("[0-9a-f]{32}", text)), None)
+        yield Start(id=f"mlflow:{own}") if own else event
 
 
 def _tensorboard(log: Log) -> Iterator[Event]:
     """Only the file's name tells the run and the tag."""
     stem = _stem(log.location)
     found = re.fullmatch(_DOWNLOAD, stem)
-    run, tag = found.groups() if found else (".", stem)
+    run, tag = found.groups() if found else ("", stem)
     half = re.fullmatch(_KERAS_HALF, run)
-    run = (half["run"] or ".") if half else run
+    run = (half["run"] or "") if half else run.strip(".")
     yield Switch(run)
-    if found:
-        yield Start(name=log.location.parent.name or None if run == "." else run)
+    yield Start(name=run or None)
     validation = bool(half and half["half"] == "validation")
     yield from decode_series(log, tag, Known(step=["step"], one_run=True), validation=validation)
 
