@@ -4,6 +4,7 @@ import http.client
 import os
 import subprocess
 import sys
+from base64 import b64encode
 from contextlib import closing
 from pathlib import Path
 
@@ -53,9 +54,13 @@ class MlflowServer(ServerProcess):
         return subprocess.Popen(command, env=environment, **options)
 
     def is_ready(self):
+        """A real query, because the first one opens the database, and that takes seconds."""
+        login = {"Authorization": f"Basic {b64encode(f'{USER}:{PASSWORD}'.encode()).decode()}"}
         try:
             with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as server:
-                server.request("GET", "/health")
+                server.request(
+                    "GET", "/api/2.0/mlflow/experiments/get?experiment_id=0", None, login
+                )
                 return server.getresponse().status == 200
         except (OSError, http.client.HTTPException):
             return False

@@ -27,9 +27,9 @@ class Postgres(ServerProcess):
         (self.folder / "password").write_text(PASSWORD)
         if self._user:
             shutil.chown(self.folder, self._user)
+        options = ["--pwfile=password", "--auth=md5", "--encoding=UTF8", "--no-locale", "--no-sync"]
         subprocess.run(
-            [BINARIES / "initdb", "data", "-U", USER, "--pwfile=password", "--auth=md5"]
-            + ["--encoding=UTF8", "--no-locale", "--no-sync"],
+            [BINARIES / "initdb", "data", "-U", USER, *options],
             cwd=self.folder,
             user=self._user,
             check=True,
