@@ -138,3 +138,15 @@ def test_a_line_cut_by_a_capture_loses_its_last_number(read):
     cut = f"step:1 - actor/loss:0.5 - {'x' * 100}:0.123456789".ljust(4096, "1")
     [run] = read(cut + "\n")
     assert list(run.series) == ["actor/loss"]
+
+
+def test_no_break_spaces_and_bare_carriage_returns_change_nothing(read):
+    text = line(1, 2) + line(2, 1).replace(" ", "\xa0") + TRACEBACK + "OSError: disk\n"
+    [run] = read(text.replace("\n", "\r"))
+    assert (losses(run), run.outcome) == ([(1, 2), (2, 1)], "failed")
+
+
+def test_a_number_at_the_very_end_is_left_out_with_a_note(read):
+    [run] = read(line(1, 2) + "iter 2: loss 1.5")
+    assert losses(run) == [(1, 2)]
+    assert "its last number was left out (line 2)" in notes(run)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from logbridge.reading.clocks import parse_duration
 from logbridge.scanning.numbers import compiled, uncut
 
-# The drawing's glyphs are often garbled or left out, and the closing bracket can be lost or drawn over.
+# The glyphs are often garbled or left out, and the closing bracket can be lost or drawn over.
 _BAR = (
     r"(?:(?:\d{1,3}%(?:\|[^|]{0,1500}+\|)? *+|^ *+)(\d{1,18})/(\d{1,18})"
     r"|(?<![\d.])(\d{1,18})(?:it|/\?))"

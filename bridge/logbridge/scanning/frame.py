@@ -74,15 +74,17 @@ def scan(log: Log, decoder: Decoder, lines: Iterable[Line] | None = None) -> Ite
     line = Line("", 0, "\n")
     lines = log.lines() if lines is None else lines
     for line in _unglued(lines, decoder.opening) if decoder.opening else lines:
+        if "\xa0" in line.text:  # web pages keep a log's alignment with these
+            line = line._replace(text=line.text.replace("\xa0", " ").rstrip() or " ")
         is_whole = line.ending and len(line.text) != _CAPTURE_WIDTH
         safe = line if is_whole else line._replace(text=uncut(line.text))
         taken = False
         for event in decoder.read(safe):
             taken = True
             yield from frame.take(event, line)
-        if line.ending != "\r":
+        if line.ending != "\r" or not (taken or "%|" in line.text):
             yield from frame.overhear(line, taken=taken)
-        if taken and not is_whole and any(map(str.isdigit, line.text[len(safe.text) :])):
+        if not is_whole and line.text[-1:].isdigit():
             yield Note("a line may be cut short, so its last number was left out", line.number)
     for event in decoder.finish():
         yield from frame.take(event, line)
@@ -116,18 +118,21 @@ class _Frame:
         self._dumps = Dumps()
         self._finished: End | None = None
         self._bars: dict[str | None, _Held] = {}
-        self._announced: set[str | None] = set()
+        self._announced: set[str] = set()
+        self._late: set[str | None] = set()
+        """Ranks that are still starting up, although others have reached a step."""
         self._step: int | None = None
         """The latest step of this launch."""
 
     def take(self, event: Event | Redraw, line: Line) -> Iterable[Event]:
         if settings := self._dumps.close():
-            return [*self._launch(line), Params(settings), *self.take(event, line)]
+            return [*self._settings(settings, line), *self.take(event, line)]
         if line.rank is not None:
             self._ranks.seen.add(line.rank)
         if isinstance(event, Row | Redraw):
             if self._wanted_rank is not None and line.rank not in (None, self._wanted_rank):
                 return ()
+            self._late.discard(line.rank)
             is_training = isinstance(event, Redraw) or not (event.closing or event.validation)
             if event.step != self._step and (is_training or self._step is None):
                 self._step = event.step  # training went on, so nothing before was its end
@@ -157,11 +162,10 @@ class _Frame:
         if line.text.startswith("nohup: ignoring input"):
             yield from self._launch(line)
         elif line.ending and (arguments := printed_arguments(line.text)):
-            yield from self._launch(line)
-            yield Params(arguments)
+            yield from self._launch(line) if "Namespace(" in line.text else ()
+            yield from self._settings(arguments, line)
         if settings := self._dumps.watch(line, before_training=self._step is None):
-            yield from self._launch(line)
-            yield Params(settings)
+            yield from self._settings(settings, line)
 
     def close(self) -> Iterator[Event]:
         ranks = self._ranks.seen
@@ -170,15 +174,22 @@ class _Frame:
             raise InputError(f"it has no rank {self._wanted_rank}; --rank can be one of {known}")
         yield from self._conclude(open_ended=not (self._finished or self._crashes.end))
 
+    def _settings(self, settings: Mapping[str, object], line: Line) -> Iterator[Event]:
+        if self._step is not None:  # before that, one launch can print several
+            yield from self._launch(line)
+        yield Params(settings)
+
     def _launch(self, line: Line) -> Iterator[Event]:
-        is_late_rank = line.rank is not None and self._announced - {None} != set()
-        is_late_rank = is_late_rank and line.rank not in self._announced
-        if self._crashes.end or (self._step is not None and not is_late_rank):
+        is_new_rank = line.rank is not None and line.rank not in self._announced
+        if is_new_rank and self._announced and self._step is not None:
+            self._late.add(line.rank)
+        if self._crashes.end or (self._step is not None and line.rank not in self._late):
             yield from self._conclude(open_ended=False)
             self._crashes, self._finished, self._step = Crashes(), None, None
-            self._announced.clear()
+            self._announced, self._late = set(), set()
             yield Launch()
-        self._announced.add(line.rank)
+        if line.rank is not None:
+            self._announced.add(line.rank)
 
     def _conclude(self, *, open_ended: bool) -> Iterator[Event]:
         for rank in list(self._bars):

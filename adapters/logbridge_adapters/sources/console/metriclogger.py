@@ -56,9 +56,7 @@ class MetricLogger(EpochLoop):
 
 
 def detect(log: Log) -> Confidence:
-    ours = " eta: " in log.head_text.replace("\t", " ") and compiled(_TRAINING).search(
-        log.head_text
-    )
+    ours = "eta: " in log.head_text and compiled(_TRAINING).search(log.head_text)
     return Confidence.CERTAIN if ours else Confidence.NONE
 
 
