@@ -15,7 +15,7 @@ Role: TypeAlias = Literal["epoch", "step", "unknown"]
 _MAX_NAME_WORDS = 5
 _UNITS = (
     r"%|[kKMGT]i?[bB]|[kKMGB]|[mnuµ]?s|secs?|seconds?|mins?|minutes?|hours?|hrs?|[mhx]|dB|th|st|nd"
-    r"|rd|秒|[A-Za-z]{1,12} ?/ ?[A-Za-z]{1,12}"
+    r"|rd|秒|[A-Za-z]{1,12} ?/ ?(?:s|sec|second|min|h|it|iter|step|batch|epoch|sample|img|image)"
 )
 # After a space, a word that has a value of its own is the next name and no unit.
 _UNIT = rf"({_UNITS})(?![^\W\d])| (%)| ({_UNITS})(?![\w-]|[ '\"]*(?:[:=]|\Z))"
@@ -26,9 +26,13 @@ _SEPARATOR = (
 )
 _BEFORE_VALUE = " \t:=：'\"[(#~≈$*"
 _LINKS = r"(?i)(?:(?:^| +)(?:is|was|are|of|at|after|for|in|on|this|the|and|with|current))+$"
-_PROSE = r"(?i)(?:^| )(?:to|from|than|by|took|takes|only|be|has|have|got|found|using|not)(?: |$)"
-_VERB = r"(?i)completed?|finished|done|ended|processed|reached|started"
-_FILLER = r"(?:global|total|current|cur|train|training|num|n|id|idx|index|no|number|count|val|eval)"
+_PROSE = (
+    r"(?i)(?:^| )(?:to|from|than|by|took|takes|only|be|has|have|got|found|using|not)(?: |$)"
+    r"|^(?:completed?|finished|done|ended|processed|reached|started)$"
+)
+_FILLER = (
+    r"(?:global|total|current|cur|train|training|num|n|i|id|idx|index|no|number|count|val|eval)"
+)
 _FACTORS = {"k": 10**3, "K": 10**3, "M": 10**6}
 
 
@@ -66,6 +70,8 @@ class Labels:
     values: list[Value] = field(default_factory=list)
     lead: str = ""
     """The words before the first value that are not its name."""
+    repeats: bool = False
+    """The first name comes again, so the line may hold several records."""
 
 
 @lru_cache(maxsize=4096)
@@ -117,6 +123,8 @@ class _Reader:
                     return Labels()
                 self._note(*_pieces(self._texts[-1]))
         self._found.lead = " ".join(self._lead)
+        names = [one.name for one in self._found.values]
+        self._found.repeats = bool(names) and names[0] in names[1:]
         return self._found
 
     def _pieces(self, gap: int) -> list[str]:
@@ -207,15 +215,11 @@ class _Reader:
         return following if is_name else ""
 
     def _value(self, name: str, gap: int) -> None:
-        name = " ".join(name.split()).rstrip(".")
+        name = " ".join(name.split()).rstrip(".").rpartition(" is ")[2]
         limit = 2 * _MAX_NAME_WORDS if vocabulary.is_result(name) else _MAX_NAME_WORDS
         if not any(map(str.isalpha, name)) or len(name.split()) > limit:
             return
-        if (
-            compiled(_PROSE).search(name)
-            or compiled(_VERB).fullmatch(name)
-            or self._is_in_list(gap)
-        ):
+        if vocabulary.is_no_point(name) or compiled(_PROSE).search(name) or self._is_in_list(gap):
             return
         if own := phase(name):
             self._inherited = own if " " in name else ""

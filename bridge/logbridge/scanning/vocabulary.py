@@ -33,15 +33,15 @@ _MEASURE = (
     r"|epsilon|win|success|corr(?:elation)?|pearson|spearman)\b|学习率"
 )
 _NO_POINT = (
-    r"^(?!.*\bpacket\b).*\b(?:best|eta|etc|remain(?:ing|s)?|left|patience|highest|lowest"
-    r"|v num|pid|timestamp|estimated|previous|prev)\b|\bpacket\b|最佳|最好|最优|剩余"
+    r"\b(?:best|eta|etc|remain(?:ing|s)?|left|patience|highest|lowest|v num|progress|pid|timestamp"
+    r"|percent complete|estimated|previous|prev|(?:packet|stop) loss)\b|最佳|最好|最优|剩余"
     r"|\b(?:max(?:imum)?(?: \w+)? (?:acc|accuracy|f1|auc)|min(?:imum)?(?: \w+)? loss)\b"
 )
 _REMARK = (
     r"(?i)\b(?:sav(?:e|ed|ing)|improv(?:ed|ement|ing)|decreased|increased|reduc(?:ed|ing)|did not"
-    r"|new (?:best|high|record)|early[ -]?stop\w*|stopp(?:ed|ing)|load(?:ed|ing)|resum(?:ed?|ing)"
-    r"|restor(?:ed|ing)|final|skipp(?:ed|ing)|\w*warning|(?:training|train) (?:complete|finish)\w*"
-    r" in)\b|保存"
+    r"|higher|better|new (?:best|high|record)|early[ -]?stop\w*|stopp(?:ed|ing)|load(?:ed|ing)"
+    r"|resum(?:ed?|ing)|restor(?:ed|ing)|final|skipp(?:ed|ing)|\w*warning"
+    r"|train(?:ing)? (?:complete|finish)\w* in)\b|保存"
 )
 
 

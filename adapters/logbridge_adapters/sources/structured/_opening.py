@@ -20,7 +20,8 @@ _MOST_COLUMNS_OF_A_LONE_RECORD = 2_000
 def as_table(log: Log) -> Sample:
     sample = _sample(csv_records(log.head), log.head)
     # `Epoch 1/100` is a console log's line, however many words follow.
-    return _NOTHING if sample.named(r"(?:.* )?\d+/\d+\W*") else sample
+    is_prose = any(re.search(r"(?<!\S)\d+/\d+", name) for name in sample.columns)
+    return _NOTHING if is_prose else sample
 
 
 @lru_cache(maxsize=1)

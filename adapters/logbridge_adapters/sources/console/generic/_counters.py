@@ -14,6 +14,8 @@ from logbridge.scanning.vocabulary import words
 from logbridge_adapters.sources.console.generic._curves import Curve
 from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT
 
+_SECONDS_SINCE_1970 = 10**9  # also called an epoch
+
 
 class Progress:
     """What a counter read at each place in the log where it changed."""
@@ -73,10 +75,11 @@ def movement(counts: Sequence[float], epochs: Sequence[float] | None = None) -> 
 
 
 def whole_counters(curve: Curve, *roles: str) -> list[Counter]:
+    limit = _SECONDS_SINCE_1970 if roles == ("epoch",) else 2**53
     return [
         counter
         for counter, counts in curve.counts.items()
-        if counter.role in roles and all(n.is_integer() and 0 <= n < 2**53 for n in counts)
+        if counter.role in roles and all(n.is_integer() and 0 <= n < limit for n in counts)
     ]
 
 
@@ -100,9 +103,10 @@ def step_counter(curve: Curve, epochs: Sequence[float] | None) -> Counter | None
         if counter == curve.epoch or not moves.advances:
             continue
         has_total = bool(curve.track.totals[counter][0])
-        if epochs and counter.role == "unknown" and not (has_total or counter.is_nameless):
+        is_any_word = counter.role == "unknown" and not (has_total or counter.is_nameless)
+        if is_any_word and (epochs or 2 * moves.rises < len(curve)):
             continue
-        runs_on = counter.role == "step" and not moves.resets and not _is_episode(curve.epoch)
+        runs_on = counter.role == "step" and not moves.resets and not curve.is_episodic
         if not epochs or moves.rises_within > moves.rises // 4 or runs_on:
             is_global = "global" in words(counter.label)
             rank = (
@@ -117,8 +121,3 @@ def step_counter(curve: Curve, epochs: Sequence[float] | None) -> Counter | None
 
 def _advances(curve: Curve, counter: Counter) -> bool:
     return movement(curve.counts[counter]).advances
-
-
-def _is_episode(epoch: Counter | None) -> bool:
-    """Beside an episode, `steps` is how long it lasted."""
-    return epoch is not None and "epis" in epoch.label.lower()

@@ -32,6 +32,22 @@ class Curve:
     def __len__(self) -> int:
         return len(self.lines)
 
+    @property
+    def is_episodic(self) -> bool:
+        """Beside an episode, `steps` is how long it lasted."""
+        return self.epoch is not None and "epis" in self.epoch.label.lower()
+
+    def counters_as_series(self) -> dict[str, Sequence[float]]:
+        """An epoch is a series too, unless it is the step."""
+        if self.is_episodic and not self.fine:
+            return {c.label: counts for c, counts in self.counts.items() if c.role == "step"}
+        return {
+            "epoch" if counter.label.lower() in ("ep", "e", "epoch") else counter.label: counts
+            for counter, counts in self.counts.items()
+            if counter.role == "epoch" and counter != self.step
+            if self.fine and not self.track.validates
+        }
+
     def take(self, kept: Sequence[int]) -> Curve:
         return replace(
             self,

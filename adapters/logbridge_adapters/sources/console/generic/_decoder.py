@@ -17,7 +17,7 @@ from logbridge_adapters.sources.console.generic._names import Names
 from logbridge_adapters.sources.console.generic._steps import Plan
 from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, collect, lines_of
 
-_OPENING_LINES = 30
+_OPENING_LINES = 3
 _CLOCKS = r"\d[\d/-]{4,10}[ T_]\d\d:\d\d[\d:.,]{0,13}"
 _FINISHED = (
     r"(?i)^\W{0,20}(?:training (?:is |has )?(?:complete|finished|done|ended)"
@@ -70,12 +70,7 @@ def _named(plan: Plan) -> list[tuple[Curve, dict[Labels, list[str]]]]:
 
 def _rows(curve: Curve, names: dict[Labels, list[str]]) -> Iterator[tuple[int, Row]]:
     track = curve.track
-    # An epoch is a series too, unless it is the step.
-    series = {
-        "epoch" if counter.label.lower() in ("epoch", "ep", "e") else counter.label: counts
-        for counter, counts in curve.counts.items()
-        if counter.role == "epoch" and curve.fine and counter != curve.step and not track.validates
-    }
+    series = curve.counters_as_series()
     for index, (place, line, step) in enumerate(
         zip(curve.places, curve.lines, curve.steps, strict=True)
     ):

@@ -14,6 +14,8 @@ _HINTS = (
 _HEADING = r"(?m)^(?:#{1,3} [^\W\d]|\.\. code)"
 _MARKUP = r"\]\((?:https?:|\.{0,2}/|#)|(?m:^ *```\w|^\.\. code)|`[\w./-]+`"
 _NOTEBOOK = r'"cell_type":|(?i:<!doctype html|</html>)'
+_JSON = r'\s*(?:\{?"|[\[\]{}],?$|[-\d.]+,?$|\[\{|$)'
+_CSV = r"[^,:=]*,[^\s,:=]"
 _CODE = r"(?m)^(?:def \w+\(|import [\w.]+|from [\w.]+ import |class \w+[:(]|#include|#!/|function )"
 _TIMING = r"(?i)time|elapsed|laten|dur|rate|speed|through|mem|cpu|size|progress|price|sec|ms"
 _MANY_LINES = 20
@@ -24,7 +26,7 @@ def shows_training(log: Log) -> bool:
     if not any(hint in lowered for hint in _HINTS) or _is_document(log.head_text):
         return False
     curves = [curve for plan in map(Plan, collect(lines_of(log.head))) for curve in plan.curves]
-    lines = sum(len(curve) for curve in curves if _is_evidence(curve))
+    lines = sum(len(curve) for curve in curves if curve.track.varies and _is_evidence(curve))
     # Some scripts begin their log with their own source; a docstring may quote a few lines.
     is_code = len(compiled(_CODE).findall(log.head_text)) > 1
     return lines >= (_MANY_LINES if is_code else 2)
@@ -33,7 +35,13 @@ def shows_training(log: Log) -> bool:
 def _is_document(text: str) -> bool:
     opening = text[:4000]
     is_markdown = compiled(_HEADING).search(opening[:400]) and compiled(_MARKUP).search(opening)
-    return bool(is_markdown or compiled(_NOTEBOOK).search(opening))
+    return bool(is_markdown or compiled(_NOTEBOOK).search(opening)) or _is_data(opening)
+
+
+def _is_data(opening: str) -> bool:
+    """Nothing but JSON or CSV, which their own formats have already turned down."""
+    lines = opening.split("\n")
+    return all(map(compiled(_JSON).match, lines)) or all(map(compiled(_CSV).match, lines[:10]))
 
 
 def _is_evidence(curve: Curve) -> bool:

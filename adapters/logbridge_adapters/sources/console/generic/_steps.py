@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from logbridge.events import Note
 from logbridge.scanning.epochs import GlobalSteps
@@ -104,9 +104,29 @@ class Plan:
             stepped = sorted(headings, key=lambda heading: abs(len(heading) - len(crowded[0])))[:1]
             if not stepped and self._epochs:
                 return self._in_order(crowded)
+        stepped = list(map(self._first_passes, stepped))
         for curve in stepped:
             curve.steps, curve.fine = self._global_steps(curve), True
         return stepped
+
+    def _first_passes(self, curve: Curve) -> Curve:
+        """Where the count starts again in most epochs, the same line also reports validation."""
+        assert curve.step
+        counts, totals = curve.counts[curve.step], curve.totals(curve.step)
+        epochs = self._epochs_of(curve)
+        kept: list[int] = []
+        laps = repeated = 0
+        for _, group in groupby(range(len(curve)), epochs.__getitem__) if epochs else ():
+            lines = list(group)
+            again = next((b for a, b in pairwise(lines) if counts[b] < counts[a]), lines[-1] + 1)
+            kept += range(lines[0], again)
+            laps += 1
+            repeated += again <= lines[-1] and (laps > 1 or totals[again] != totals[lines[0]])
+        if not repeated or 2 * repeated < laps - 1:
+            return curve
+        text = "a second pass within an epoch, as of validation, was left out"
+        self.notes.append(Note(text, curve.track.first_line, len(curve) - len(kept)))
+        return curve.take(kept)
 
     def _global_steps(self, curve: Curve) -> Sequence[int]:
         assert curve.step

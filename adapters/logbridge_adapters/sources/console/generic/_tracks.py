@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from logbridge.scanning import vocabulary
+from logbridge.scanning.arguments import printed_arguments
 from logbridge.scanning.bars import bars
 from logbridge.scanning.labels import Counter, Labels, Place, Value, labels
 from logbridge.scanning.numbers import compiled, uncut
@@ -78,11 +81,16 @@ class Track:
 
     @cached_property
     def has_result(self) -> bool:
-        return any(map(vocabulary.is_result, {one.name for one in self.values}))
+        return any(map(vocabulary.is_result, self._unitless_names))
 
     @cached_property
     def has_measure(self) -> bool:
-        return any(map(vocabulary.is_measure, {one.name for one in self.values}))
+        return any(map(vocabulary.is_measure, self._unitless_names))
+
+    @cached_property
+    def _unitless_names(self) -> set[str]:
+        """Whatever its name, a value in seconds or bytes says nothing of learning."""
+        return {one.name for one in self.values if one.unit in ("", "%", "dB")}
 
     @cached_property
     def varies(self) -> bool:
@@ -128,15 +136,23 @@ class _Collector:
         self._section: Phase = ""
 
     def read(self, place: int, line: Line) -> None:
+        if printed_arguments(line.text):
+            return
         for text, bar in _parts(line.text if line.ending else uncut(line.text)):
-            text = message(text)
-            shape, printed = split(self._tables.spell_out(text, whole=bool(line.ending)))
-            found = labels(shape)
-            if bar and found.values:
-                found, printed = _with_bar_count(found), [*printed, str(bar[0])]
-            self._add(place, line, found, printed, bar[1] if bar else None)
-            if not found.values and not bar and (found.counters or not any(printed)):
-                self._enter_section(text)
+            self._read_record(place, line, message(text), bar)
+
+    def _read_record(self, place: int, line: Line, text: str, bar: tuple[int, int] | None) -> None:
+        shape, printed = split(self._tables.spell_out(text, whole=bool(line.ending)))
+        found = labels(shape)
+        if found.repeats and len(records := _records(text, found.values[0].name)) > 1:
+            for record in records:
+                self._read_record(place, line, record, bar)
+            return
+        if bar and found.values:
+            found, printed = _with_bar_count(found), [*printed, str(bar[0])]
+        self._add(place, line, found, printed, bar[1] if bar else None)
+        if not found.values and not bar and (found.counters or not any(printed)):
+            self._enter_section(text)
 
     def _add(
         self, place: int, line: Line, found: Labels, printed: list[str], bar: int | None
@@ -165,6 +181,16 @@ class _Collector:
 @lru_cache(maxsize=1024)
 def _with_bar_count(found: Labels) -> Labels:
     return Labels({**found.counters, BAR_COUNT: Place(-1)}, found.values, found.lead)
+
+
+def _records(text: str, first_name: str) -> list[str]:
+    """Prints that lack a line end between them: each begins as the first does."""
+    opening = text[: text.find(first_name) + len(first_name)].strip()
+    pattern = r"\s*\d+".join(map(re.escape, re.split(r"\s*\d+", opening[:200])))
+    if opening[0].isdigit() or not any(map(str.isdigit, opening)):
+        return []
+    starts = [found.start() for found in re.finditer(pattern, text)]
+    return [text[start:end] for start, end in pairwise([*starts, len(text)])]
 
 
 def _parts(text: str) -> Iterator[tuple[str, tuple[int, int] | None]]:

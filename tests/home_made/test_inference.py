@@ -1,0 +1,285 @@
+"""Home-made prints. Each case is a log and every series that it must give, as step: value."""
+
+import math
+import textwrap
+
+import pytest
+
+import logbridge
+
+LOSS = {1: 0.9, 2: 0.7, 3: 0.4}
+ACC = {1: 55.5, 2: 61.25, 3: 70.5}
+
+
+def thrice(template):
+    return "".join(template.format(n=n, loss=LOSS[n], acc=ACC[n]) + "\n" for n in LOSS)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        path = tmp_path / "nohup.out"
+        path.write_bytes(textwrap.dedent(text).lstrip("\n").encode())
+        return logbridge.read(path, options=logbridge.Options(**options))
+
+    return read
+
+
+def curves(run):
+    assert run.format == "generic-console"
+    assert all(len(set(one.steps)) == len(one) for one in run.series.values())
+    return {name: dict(zip(one.steps, one.values, strict=True)) for name, one in run.series.items()}
+
+
+def bar(label, done, total, postfix):
+    return f"\r{label}{100 * done // total:3}%|##  | {done}/{total} [00:01<00:02, 3.5it/s{postfix}]"
+
+
+@pytest.mark.parametrize(
+    ("template", "loss", "acc"),
+    [
+        ("Epoch {n} loss {loss} acc {acc}", "loss", "acc"),
+        ("Epoch {n}/3, loss: {loss}, acc: {acc}%", "loss", "acc"),
+        ("epoch={n} loss={loss} acc={acc}", "loss", "acc"),
+        ("epoch:{n},loss:{loss},acc:{acc}", "loss", "acc"),
+        ("Epoch [{n}/3]\tTrain Loss : {loss}\tVal  Acc : {acc}", "Train Loss", "Val Acc"),
+        ("| epoch {n} | lm loss {loss} | top-1 {acc} |", "lm loss", "top-1"),
+        ("E{n}/3 - Loss:{loss}; Acc@1:{acc}; ETA: 3.{n}min; BestAcc:{acc}", "Loss", "Acc@1"),
+        ("epoch{n} loss{loss} Top 5 accuracy: {acc}", "loss", "Top 5 accuracy"),
+        ("[{n}/3] loss: {loss} (0.5{n}) mAP50-95: {acc}", "loss", "mAP50-95"),
+        ("[{n}] loss: {loss} mAP@0.5: {acc}", "loss", "mAP@0.5"),
+        ("{n}: loss {loss}, F1 {acc} ± 0.{n}", "loss", "F1"),
+        ("iter {n}: loss = tensor({loss}, grad_fn=<Mean0>) acc = np.float64({acc})", "loss", "acc"),
+        ("it {n} loss tensor({loss}, device='cuda:0') acc [{acc}]", "loss", "acc"),
+        ("Average loss at step {n}: {loss}, accuracy is {acc}", "Average loss", "accuracy"),
+        ("After {n} training step(s), loss is {loss}, acc is {acc}.", "loss", "acc"),
+        ("Step {n}: {loss} loss, {acc} acc", "loss", "acc"),
+        ("Epoch {n} Train: loss {loss} | Valid: acc {acc}", "loss", "val/acc"),
+        ("Epoch {n} loss (train): {loss} acc(%): {acc}", "loss (train)", "acc(%)"),
+        ("Epoch {n} train/val loss: {loss}/{acc}", "train loss", "val loss"),
+        ("Epoch {n} loss: {loss} Accuracy: {n}00/1000 ({acc}%)", "loss", "Accuracy"),
+        ("Epoch {n} model=resnet loss={loss} acc={acc} took 0:01:1{n} *", "loss", "acc"),
+        ("Epoch {n} loss {loss} acc {acc} (best 70.5 at epoch 1), saved", "loss", "acc"),
+        ("Epoch {n} loss {loss} acc {acc} weights [0.{n}, 0.5]", "loss", "acc"),
+        ("Episode {n}\tloss: {loss}\tAvg reward: {acc}", "loss", "Avg reward"),
+        ("Época {n}: pérdida {loss} precisión {acc}", "pérdida", "precisión"),
+        ("第{n}轮，损失：{loss}，准确率：{acc}%", "损失", "准确率"),
+        ("Tree {n} loss {loss} auc {acc}", "loss", "auc"),
+        ("report {{'step': {n}, 'loss': {loss}, 'top/acc': {acc}}} sent", "loss", "top/acc"),
+        ('got {{"loss": {loss}, "acc": {acc}, "iter": {n}}}', "loss", "acc"),
+        ("INFO:train.loop:step {n} loss {loss} acc {acc}", "loss", "acc"),
+        ("12:00:0{n} | INFO | __main__:test:8{n} - step {n} loss {loss} acc {acc}", "loss", "acc"),
+        ("I0102 12:00:0{n}.5 77 eval.py:5] step {n} loss {loss} acc {acc}", "loss", "acc"),
+        ("[Mon Jan  5 12:00:0{n} 2024] step {n} loss {loss} acc {acc}", "loss", "acc"),
+        ("=== Epoch {n} of 3 ===\nloss: {loss}\nacc: {acc}", "loss", "acc"),
+        ("Epoch {n}\ntrain Loss: {loss}\nValidation:\nLoss: {acc}", "train Loss", "val/Loss"),
+        ("loss: {loss}\nval acc: {acc}\nEpoch {n} done", "loss", "val acc"),
+        ("val acc: {acc}\nEpoch {n}: loss {loss}", "loss", "val acc"),
+        ("[train] epoch {n} loss {loss}\n[test] epoch {n} loss {acc}", "loss", "test/loss"),
+        ("Epoch {n} loss {loss}\nEpoch {n} loss {acc}", "loss", "loss 2"),
+        ("Round {n} loss {loss}\nRound {n} client 2 loss {acc}", "loss", "client 2 loss"),
+        ("| loss | {loss} |\n| epoch | {n} |\n| reward | {acc} |", "loss", "reward"),
+        (
+            "Epoch {n} loss {loss}\nAccuracy of the net on the 100 test images: {acc} %",
+            "loss",
+            "Accuracy of the net on the 100 test images",
+        ),
+        (
+            "Epoch {n} loss {loss} acc {acc}\nNew best acc: {acc}\nloss decreased (1.{n} --> 0.1)\n"
+            "Saved to /runs/v1.2/epoch_{n}.pt with acc {acc}\nEarlyStopping counter: {n} out of 5",
+            "loss",
+            "acc",
+        ),
+    ],
+)
+def test_spellings(read, template, loss, acc):
+    [run] = read("Using device cuda:0\nlr: 0.1\n" + thrice(template) + "Final test acc: 1.5\n")
+    assert curves(run) == {loss: LOSS, acc: ACC}
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("epoch  train loss  val acc", "{n}      {loss}       {acc}"),
+        ("| Epoch | train loss | val acc |", "| {n}/3 | {loss} | {acc}% |"),
+    ],
+)
+def test_a_table_among_other_text(read, header, row):
+    [run] = read(f"{header}\n" + thrice(row + "\nwriting samples" * 12))
+    assert curves(run) == {"train loss": LOSS, "val acc": ACC}
+
+
+def test_numbers_of_every_kind(read):
+    [run] = read("""
+        step 1,000 loss 1e-05 tokens 12,345 gain -0.5
+        step 2,000 loss 0,25 tokens 1,234,567 gain +2
+        step 3k loss inf tokens 7 gain nan
+        """)
+    found = curves(run)
+    assert found["loss"] == {1000: 1e-05, 2000: 0.25, 3000: math.inf}
+    assert found["tokens"] == {1000: 12345, 2000: 1234567, 3000: 7}
+    assert [*map(repr, found["gain"].values())] == ["-0.5", "2.0", "nan"]
+
+
+def test_a_unit_that_changes_does_not_bend_the_curve(read):
+    [run] = read("step 1 loss 0.5 time 900ms\nstep 2 loss 0.4 time 1.1s\n")
+    assert curves(run) == {"loss": {1: 0.5, 2: 0.4}, "time": {1: 900}, "time (s)": {2: 1.1}}
+
+
+TWO_COUNTERS = """
+    Epoch [1/2] Batch [10/25] loss: 0.9
+    Epoch [1/2] Batch [20/25] loss: 0.8
+    Val [1/2] loss: 7.5
+    Val [2/2] loss: 8.5
+    Epoch [1/2] loss: 0.85
+    Test set: loss: 1.5
+    Epoch [2/2] Batch [10/25] loss: 0.7
+    Epoch [2/2] Batch [20/25] loss: 0.6
+    Val [1/2] loss: 6.5
+    Val [2/2] loss: 5.5
+    Epoch [2/2] loss: 0.65
+    Test set: loss: 1.25
+    Test set: loss: 1.125
+    """
+
+
+def test_epoch_and_batch_become_one_step(read):
+    [run] = read(TWO_COUNTERS)
+    assert curves(run) == {
+        "loss": {10: 0.9, 20: 0.8, 35: 0.7, 45: 0.6},
+        "epoch": {10: 1, 20: 1, 35: 2, 45: 2},
+        "epoch/loss": {20: 0.85, 45: 0.65},
+        "test/loss": {20: 1.5, 45: 1.25},
+    }
+    assert "inferred" in run.steps_from
+    assert any("within validation" in note.text for note in run.notes)
+
+
+def test_what_was_read_stays_as_the_log_grows(read):
+    text = textwrap.dedent(TWO_COUNTERS).lstrip()
+    whole = curves(read(text)[0])
+    for end in range(text.index("Val"), len(text)):
+        for name, points in curves(read(text[:end])[0]).items():
+            assert points.items() <= whole[name].items(), text[:end]
+
+
+@pytest.mark.parametrize(
+    ("template", "counts", "steps"),
+    [
+        ("[{e}, {i}] loss: {x}", (100, 200, 100, 200), [100, 200, 300, 400]),
+        ("[{e}/2][{i}/3] loss: {x}", (0, 2, 0, 2), [0, 2, 3, 5]),
+        ("Train Epoch: {e} [{i}/600 (0%)]\tloss: {x}", (0, 320, 0, 320), [0, 320, 600, 920]),
+        ("epoch {e} step {i} loss {x}", (5, 10, 15, 20), [5, 10, 15, 20]),
+        ("epoch {e} | {i}/30 batches | loss {x}", (10, 20, 10, 20), [10, 20, 40, 50]),
+        ("Epoch {e}\nbatch {i}/30 loss {x}", (10, 20, 10, 20), [10, 20, 40, 50]),
+        ("batch {i}/30 loss {x}", (10, 20, 10, 20), [10, 20, 40, 50]),
+        ("epoch {e} batch 1{e} global_step {i} loss {x}", (1, 2, 3, 4), [1, 2, 3, 4]),
+    ],
+)
+def test_several_counters(read, template, counts, steps):
+    values = (0.9, 0.8, 0.7, 0.6)
+    lines = zip((1, 1, 2, 2), counts, values, strict=True)
+    [run] = read("".join(template.format(e=e, i=i, x=x) + "\n" for e, i, x in lines))
+    assert curves(run)["loss"] == dict(zip(steps, values, strict=True))
+
+
+def test_an_episodes_length_is_no_counter(read):
+    [run] = read(thrice("Episode {n}, steps {n}0, reward {acc}"))
+    assert curves(run) == {"reward": ACC, "steps": {1: 10, 2: 20, 3: 30}}
+
+
+def test_the_same_line_for_validation_batches_stays_out_of_the_curve(read):
+    epoch = "Epoch {n}\nstep 1/2 loss {loss}\nstep 2/2 loss {acc}\nstep 1/9 loss 5.5"
+    [run] = read(thrice(epoch))
+    assert curves(run) == {"loss": {1: 0.9, 2: 55.5, 3: 0.7, 4: 61.25, 5: 0.4, 6: 70.5}}
+
+
+def test_a_measurement_before_training_stands_at_zero(read):
+    [run] = read("val acc: 9.5\n" + thrice("Epoch {n} loss {loss}\nval acc: {acc}"))
+    assert curves(run) == {"loss": LOSS, "val acc": {0: 9.5, **ACC}}
+
+
+def test_lines_with_no_counter_are_numbered(read):
+    [run] = read("".join(f"train loss: 0.{n}, acc: {n}.5\n" for n in range(9, 3, -1)))
+    assert curves(run)["acc"] == {1: 9.5, 2: 8.5, 3: 7.5, 4: 6.5, 5: 5.5, 6: 4.5}
+    assert "order of the lines" in run.steps_from
+
+
+def test_prints_with_no_line_end_between_them(read):
+    [run] = read(thrice("[{n}] loss: {loss} | acc: {acc}").replace("\n", " ") + "\n")
+    assert curves(run) == {"loss": LOSS, "acc": ACC}
+
+
+def test_an_epochs_bar_gives_its_last_state(read):
+    states = (
+        bar(f"{phase} epoch {n}: ", done, 4, f", loss={values[n] if done == 4 else 9.5}")
+        + "\n" * (done == 4)
+        for n in LOSS
+        for phase, values in (("Train", LOSS), ("Val", ACC))
+        for done in range(5)
+    )
+    [run] = read("".join(states))
+    assert curves(run) == {"loss": LOSS, "val/loss": ACC}
+
+
+def test_an_unlabelled_bar_belongs_to_the_epoch_printed_after_it(read):
+    states = bar("", 1, 2, ", loss=9.5") + bar("", 2, 2, ", loss={loss}")
+    [run] = read(thrice(states + "\nEpoch {n} val acc {acc}"))
+    assert curves(run) == {"loss": LOSS, "val acc": ACC}
+
+
+def test_a_bar_over_the_whole_run_gives_a_point_for_each_count(read):
+    [run] = read("".join(bar("Training: ", n, 9, f", loss={LOSS[n]}") for n in LOSS))
+    assert curves(run) == {"loss": LOSS}
+    assert any("provisional" in note.text for note in run.notes)
+
+
+def test_a_bar_that_a_script_draws_itself(read):
+    state = " [===>.......]  Step: 60ms | Loss: {} | Acc: 50.000% (1/2) {}/{} \r"
+    train = state.format(9.5, 1, 8) + state.format("{loss}", 8, 8)
+    [run] = read(thrice("Epoch: {n}\n" + train))
+    assert curves(run)["Loss"] == LOSS
+
+
+def test_ranks_that_a_script_prints_itself(read):
+    text = thrice("[rank 0] step {n} loss {loss}\n[rank 1] step {n} loss {acc}")
+    assert curves(read(text)[0]) == {"loss": LOSS}
+    assert curves(read(text, rank="1")[0]) == {"loss": ACC}
+
+
+def test_a_launch_that_announces_itself_is_a_new_run(read):
+    launch = "Loading the data\n" + thrice("Epoch {n} loss {loss}")
+    runs = read(launch + launch.replace("loss 0", "loss 1"))
+    assert sorted(run.series["loss"].values[0] for run in runs) == [0.9, 1.9]
+
+
+def test_folds_stay_one_run(read):
+    folds = (f"Fold {k}\n" + thrice(f"Fold {k} Epoch {{n}} loss {{loss}}") for k in (1, 2))
+    [run] = read("".join(folds))
+    assert {name: list(one.steps) for name, one in run.series.items()} == {"loss": [1, 2, 3] * 2}
+
+
+@pytest.mark.parametrize(("tail", "points"), [("0.300", 3), ("0.30", 2), ("0.", 2)])
+def test_a_last_line_with_no_end_counts_if_it_is_as_long_as_the_others(read, tail, points):
+    [run] = read(f"step 1 loss 0.500\nstep 2 loss 0.400\nstep 3 loss {tail}")
+    assert len(run.series["loss"]) == points
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Step {n}/3 : RUN pip install torch==2.{n}.0",
+        "[{n}/3] Building CXX object src/loss.cc.o in {loss}s",
+        '10.0.0.{n} - - [01/Jan/2024:10:00:0{n} +0000] "GET /accuracy?step={n}" 200 {acc}',
+        "{n} packets transmitted, {n} received, {loss}% packet loss, time {n}00ms",
+        "Processed batch {n}/3 rate={acc} elapsed={loss}",
+        "Iteration {n}: {acc} ops/s",
+        "epoch=170000000{n} temperature={acc}",
+        "order {n} closed, stop loss: {loss}, price: {acc}",
+        "# Results\nSee [the paper](https://example.org).\n\n    Epoch {n} loss {loss}",
+        "import torch\ndef train():\n    '''Epoch {n} loss {loss}'''",
+    ],
+)
+def test_other_text_gives_no_run(read, template):
+    with pytest.raises(logbridge.InputError, match="no training metrics"):
+        read(thrice(template))
