@@ -54,7 +54,7 @@ def decode(log: Log) -> Iterator[Event]:
             end = None
             clocked = runtime is not None  # counting tokens puts it on every training row
         # Evaluating on the training set gives a `train_runtime` too.
-        elif "total_flos" in values or (runtime and step >= planned and not end):
+        elif "total_flos" in values or (runtime and step >= planned and not (end or damage)):
             end = End("finished", duration=runtime)
         elif not end:
             runtime = None

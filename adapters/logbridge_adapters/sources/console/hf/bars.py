@@ -1,6 +1,5 @@
 """Tell the training bar from those that load, map and evaluate."""
 
-import operator
 from dataclasses import dataclass
 
 from logbridge.events import Time
@@ -51,7 +50,7 @@ class OpenBars:
             return self._stack[-1]
         known = alike[-1]
         # An evaluation can happen to have as many batches as the run has steps.
-        if followed and followed in alike and all(map(operator.ge, mark, followed.mark)):
+        if followed and followed in alike and followed.mark.step <= mark.step < known.mark.step:
             known = followed
         del self._stack[self._stack.index(known) + 1 :]
         known.mark = mark
@@ -75,6 +74,15 @@ class OpenBars:
         newest = self._stack[-2:]
         unfinished = [bar for bar in newest if bar.mark.step < bar.mark.total]
         return max(unfinished or newest, key=lambda bar: bar.mark.elapsed, default=None)
+
+    @property
+    def newest(self) -> Progress | None:
+        return self._stack[-1] if self._stack else None
+
+    def forget(self, bar: Progress | None) -> None:
+        """Drop an earlier launch's bar, and all that opened before it."""
+        if bar and bar in self._stack:
+            del self._stack[: self._stack.index(bar) + 1]
 
     def with_total(self, low: float, high: float) -> Progress | None:
         fitting = (bar for bar in self._stack if low <= bar.mark.total <= high)

@@ -29,19 +29,28 @@ def place(
         per_epoch = _steps_per_epoch(anchors, facts)
         kinds: defaultdict[str, list[_Window]] = defaultdict(list)
         for window in _windows(entries, anchors, per_epoch, facts):
-            entry, low, high = window
-            if side and low <= entry.drawn(side) <= high:
-                steps.setdefault(entry, entry.drawn(side))
-            else:
-                steps.setdefault(entry, min(high, max(low, round((entry.epoch or 0) * per_epoch))))
-                kinds[next(iter(entry.values))].append(window)
+            kinds[next(iter(window.entry.values))].append(window)
         for windows in kinds.values():
-            # The Trainer may add an evaluation at the last step, off the interval.
-            steps |= _evenly(windows, per_epoch) or _evenly(windows[:-1], per_epoch)
+            steps |= _place_kind(windows, side, per_epoch)
         if facts.final and (summary := next((e for e in entries if e.is_summary), None)):
             steps.setdefault(summary, _final_step(summary, anchors, *facts.final))
     placed = accumulate(entries, lambda at, e: _next(at, e, steps, anchors), initial=0)
     return list(placed)[1:]
+
+
+def _place_kind(
+    windows: Sequence[_Window], side: Side | None, per_epoch: float
+) -> dict[Entry, int]:
+    """Dicts with the same names: by the bar if it fits them all, or else by their own interval."""
+    drawn = {e: e.drawn(side) for e, low, high in windows if side and low <= e.drawn(side) <= high}
+    if len(drawn) == len(windows):
+        return drawn
+    by_epoch = {
+        entry: min(high, max(low, round((entry.epoch or 0) * per_epoch)))
+        for entry, low, high in windows
+    }
+    # The Trainer may add an evaluation at the last step, off the interval.
+    return by_epoch | drawn | (_evenly(windows, per_epoch) or _evenly(windows[:-1], per_epoch))
 
 
 def _next(at: int, entry: Entry, steps: Mapping[Entry, int], anchors: Mapping[Entry, int]) -> int:

@@ -38,7 +38,10 @@ class Entry:
     """How far rounding may have moved `epoch`."""
     words: tuple[str, ...] = ()
     """The names whose values are not numbers."""
-    time: Time | None = None
+    logged_at: Time | None = None
+    """From a logging header."""
+    flushed_at: Time | None = None
+    """From a container's prefix, which is late if stdout was buffered."""
     before: Mark | None = None
     after: Mark | None = None
 

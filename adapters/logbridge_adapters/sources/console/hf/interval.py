@@ -64,11 +64,12 @@ def fit_interval(entries: Sequence[Entry], facts: Facts) -> Fit | None:
     ]
     if not fitting:
         return None
-    by_epoch = logs_by_epoch(entries) and facts.total
+    low, high = (facts.total, facts.total) if facts.total else facts.final or (1, 0)
+    by_epoch = logs_by_epoch(entries)
 
     def merit(fit: tuple[int, int]) -> tuple[bool, bool, int, int]:
         interval = fit[0]
-        divides_the_run = bool(by_epoch) and by_epoch % interval == 0
+        divides_the_run = by_epoch and high % interval <= high - low
         return interval == facts.interval, divides_the_run, roundness(interval), interval
 
     interval, offset = max(fitting, key=merit)
@@ -112,15 +113,16 @@ def _offsets(entries: Sequence[Entry], counts: Sequence[int]) -> Span | None:
     offset, covered = intercept / slope, known[-1][1] - known[0][1]
     worst = 2 * slack * (1 / slope + abs(offset) / covered)
     # Rounding errors cancel out over many dicts, if `epoch` takes many values.
-    doubt = worst * min(1, max(3 * slack / covered, 2 / math.sqrt(len(known))))
-    return Span(offset - max(0.5, doubt), offset + max(0.5, doubt))
+    share = max(3 * slack / covered, 2 / math.sqrt(len(known)))
+    doubt = max(0.5, min(worst, worst * share + 0.5))
+    return Span(offset - doubt, offset + doubt)
 
 
 def _likely_offsets(offsets: Span, interval: int, facts: Facts) -> list[int]:
     low, high = offsets
     done = (facts.resumed_at or 0) // interval
     if low <= 0 and (high < math.inf or not done):
-        first_step = facts.logs_first_step or low + high < -1.01
+        first_step = facts.logs_first_step or low + high < -1.2
         order = (-1, 0) if first_step and high < math.inf else (0, -1)
         return [offset for offset in order if low <= offset <= high]
     if done and low - 1 <= done <= high + 1:

@@ -100,7 +100,6 @@ class Training:
         yield from notes
         yield from [numbering.doubt] if numbering.doubt else []
         timer = _Timer(entries, numbering, self._released)
-        # A late dict's line bears the time of the flush.
         on_time = numbering.side or not timer.works
         closing = False
         for entry, step in zip(entries, numbering.steps, strict=True):
@@ -109,7 +108,7 @@ class Training:
             self._released = Row(
                 step,
                 entry.values,
-                entry.time if on_time else None,
+                (entry.flushed_at if on_time or entry.logged_at else None) or entry.logged_at,
                 timer.elapsed(entry, step),
                 closing=closing,
                 provisional=unsettled and _rests_on_unconfirmed_bar(entries, numbering),

@@ -60,7 +60,7 @@ class _Reader:
         for text, entry in split_dicts(line):
             rest = self.read_bars(text, line) if text else ""
             if entry and self._follows(line):
-                entry.time = line.time or _clock_in(rest)
+                entry.logged_at, entry.flushed_at = _clock_in(rest), line.time
                 yield from self._add(entry)
             elif rest and not entry:
                 yield from self._overhear(line._replace(text=rest))
@@ -124,6 +124,7 @@ class _Reader:
             self._blocks.results = {}
         if training and self._begins_launch(entry, training):
             yield from training.close(self._crashes.end, open_ended=False)
+            self._bars.forget(training.bar)
             training = None
         if training is None:
             training = self._training = Training(self._clock)
@@ -147,9 +148,7 @@ class _Reader:
             training.follow(self._bars.training(entry))
         if entry.is_summary and (planned := planned_steps(entry)):
             # Dicts that only the exit flushed may stand beside a later evaluation's bar.
-            total = training.bar.mark.total if training.bar else 0
-            if not planned.low <= total <= planned.high:
-                training.follow(self._bars.with_total(*planned) or training.bar)
+            training.follow(self._bars.with_total(*planned) or training.bar)
 
     def _begins_launch(self, entry: Entry, training: Training) -> bool:
         last = training.latest
@@ -158,14 +157,13 @@ class _Reader:
         went_back = entry.epoch is not None and entry.epoch < (last.epoch or 0) - 2 * last.slack
         if training.summary:
             return entry.is_training or went_back or self._blocks.announced
-        interrupted = self._blocks.announced or self._crashes.end is not None
         if training.bar is None:
             return self._blocks.announced or (went_back and entry.is_training)
-        newest = self._bars.training(entry)
+        newest = self._bars.newest
         if newest is training.bar or newest is None:
             return False
-        reopened = entry.is_training and newest.mark.total == training.bar.mark.total
-        return went_back or interrupted or reopened
+        reopened = self._crashes.end is not None or newest.mark.total == training.bar.mark.total
+        return went_back or self._blocks.announced or (reopened and entry.is_training)
 
 
 def _clock_in(text: str) -> Time | None:

@@ -63,7 +63,8 @@ def _number_regular(entries: Sequence[Entry], facts: Facts) -> Numbering:
     for side in sides:
         steps = [entry.drawn(side) for entry in entries]
         if steps[0] and _keeps_up(entries, steps):
-            return Numbering(steps, "the training bar", side)
+            doubt = Note("the dicts come at uneven steps, so the bar's could not be checked")
+            return Numbering(steps, "the training bar", side, doubt)
 
     why = "the log does not show its steps, so its dicts are numbered 1, 2, 3..."
     doubt = Note(f"{why}; trainer_state.json has the real ones", warning=True)

@@ -1,0 +1,180 @@
+"""Values, dates, settings, launches and endings in the Trainer's console."""
+
+import math
+import tracemalloc
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+import logbridge
+from huggingface.simulated import Trainer, bar
+from logbridge import registry
+from logbridge.locations import LocalPath
+from logbridge.sources import Confidence, Log
+
+CRASH = 'Traceback (most recent call last):\n  File "t.py", line 9\nRuntimeError: out of memory\n'
+NOON = datetime(2024, 3, 1, 12, tzinfo=UTC).timestamp()
+
+
+def read(text, **options):
+    Path("console.log").write_text(text, encoding="utf-8", newline="")
+    runs = logbridge.read("console.log", options=logbridge.Options(timezone=UTC, **options))
+    return sorted(runs, key=lambda run: run.name)
+
+
+def points(run, name="loss"):
+    return [point[:2] for point in run.series[name]]
+
+
+@pytest.mark.parametrize(
+    ("printed", "value"),
+    [
+        ("1.5e-05", 1.5e-05),
+        ("'1.235e+05'", 123500),
+        ("'1'", 1),
+        ("-inf", -math.inf),
+        ("'inf'", math.inf),
+        ("tensor(2.5, device='cuda:0')", 2.5),
+        ("np.float64(0.25)", 0.25),
+    ],
+)
+def test_values_in_each_spelling(printed, value):
+    fields = f"'loss': 1.0, 'norm(GiB)': {printed}, 'learning_rate': 0.1, 'epoch': 0.5"
+    [run] = read(f"{bar(5, 10, 3)}{{{fields}}}\n")
+    assert points(run, "norm(GiB)") == [(5, value)]
+
+
+def test_nested_values_are_flattened_and_words_are_reported():
+    fields = "'eval_f1': {'macro': 0.5}, 'eval_eta': '1m 3s', 'eval_runtime': 2.0, 'epoch': 1.0"
+    [run] = read(f"{bar(5, 10, 3)}{{{fields}}}\n")
+    assert sorted(run.series) == ["epoch", "eval_f1/macro", "eval_runtime"]
+    assert any("eval_eta" in note.text for note in run.notes)
+
+
+@pytest.mark.parametrize("field", ["'step': 83", "'global_step/max_steps': '83/200'"])
+def test_a_printed_step_wins_over_the_bar(field):
+    [run] = read(f"{bar(3, 200, 9)}{{'loss': 0.4, 'epoch': 0.41, {field}}}\n")
+    assert points(run) == [(83, 0.4)]
+    assert sorted(run.series) == ["epoch", "loss"]
+
+
+@pytest.mark.parametrize("buffer", [0, 8192])
+def test_dates_are_the_last_clock_line_plus_the_bars_elapsed_time(buffer):
+    loading = "".join(f"\r{bar(n, 4, 9 * n, 'Loading checkpoint shards: ')}" for n in range(5))
+    opening = f"2024-03-01 11:50:00 start\n{loading}\n2024-03-01 12:00:00,000 - INFO - go\n"
+    [run] = read(opening + Trainer(buffer=buffer).text + "2024-03-01 13:00:00 saved\n")
+    assert (run.time_kind, run.start, round(run.end)) == ("derived", NOON, NOON + 780)
+    assert [round(t - NOON) for t in run.series["loss"].times] == list(range(20, 781, 20))
+
+
+def test_a_loggers_own_clock_dates_its_dict():
+    line = "2024-03-01 12:0{0}:00 INFO {{'loss': 1.{0}, 'learning_rate': 0.1, 'epoch': 0.{0}}}\n"
+    [run] = read("".join(map(line.format, (1, 2))))
+    assert (run.time_kind, list(run.series["loss"].times)) == ("recorded", [NOON + 60, NOON + 120])
+
+
+@pytest.mark.parametrize("separator", ["\n", " "])
+def test_training_arguments_become_parameters(separator):
+    lines = ["do_train=True,", "hub_token=hf_secret,", "logging_steps=10,", "optim=adamw_torch,"]
+    dump = separator.join(["INFO - parameters Seq2SeqTrainingArguments(", *lines, ")\n"])
+    [run] = read(dump + Trainer().text)
+    assert {
+        "do_train": True,
+        "logging_steps": 10,
+        "optim": "adamw_torch",
+    }.items() <= run.params.items()
+    assert "hf_secret" not in str(run.params)
+
+
+def test_the_final_evaluation_block_is_read_and_the_training_recap_is_not():
+    recap = "***** train metrics *****\n  epoch = 3.0\n  train_loss = 1.4999\n"
+    results = "***** eval metrics *****\n  eval_loss = 0.25\n  eval_runtime = 0:01:02.50\n"
+    [run] = read(Trainer().text + recap + results)
+    assert points(run, "train_loss") == [(390, 1.5)]
+    assert points(run, "eval_loss") + points(run, "eval_runtime") == [(390, 0.25), (390, 62.5)]
+
+
+def test_dicts_flushed_after_a_later_evaluations_bar():
+    trainer = Trainer(buffer=10**6)
+    at = trainer.text.index("{")
+    evaluation = "".join(f"\r{bar(n, 50, n)}" for n in range(50))
+    [run] = read(f"{trainer.text[:at]}\n{evaluation}{trainer.text[at:].rpartition(chr(13))[0]}")
+    assert points(run) == trainer.loss
+
+
+@pytest.mark.parametrize("ending", ["", CRASH], ids=["killed silently", "crashed"])
+@pytest.mark.parametrize("capture", [{}, {"buffer": 8192}, {"epochs": 4}])
+def test_a_launch_from_the_beginning_is_a_new_run(capture, ending):
+    first, second = Trainer(stop=95), Trainer(seed=1, **capture)
+    one, two = read(first.text + ending + second.text)
+    assert (points(one), one.outcome) == (first.loss, "failed" if ending else None)
+    assert (points(two), two.outcome) == (second.loss, "finished")
+
+
+def test_each_fold_of_a_cross_validation_is_a_run():
+    folds = [Trainer(seed=seed, eval_steps=130) for seed in range(3)]
+    runs = read("".join(fold.text for fold in folds))
+    assert [points(run, "eval_loss") for run in runs] == [fold.eval_loss for fold in folds]
+
+
+@pytest.mark.parametrize("checkpoint", [100, 140])
+def test_a_resume_continues_the_run_at_its_own_date(checkpoint):
+    first, second = Trainer(stop=145), Trainer(seed=1, resume=checkpoint)
+    clocks = [f"2024-03-0{day} 12:00:00 INFO start\n" for day in (1, 2)]
+    [run] = read(clocks[0] + first.text + CRASH + clocks[1] + second.text)
+    assert (points(run), run.outcome) == (first.loss + second.loss, "finished")
+    assert run.series["loss"].times[len(first.loss)] == NOON + 86400 + 20
+
+
+def test_a_crash_glued_to_the_bar_fails_the_run():
+    [run] = read(Trainer(stop=95).text.rstrip() + CRASH)
+    assert (run.outcome, run.tags["logbridge.error"]) == ("failed", "RuntimeError: out of memory")
+
+
+def test_a_traceback_that_training_survives_or_that_follows_it_is_no_failure():
+    text = Trainer(stop=95).text.replace("{'loss'", f"{CRASH}{{'loss'", 2)
+    assert read(text)[0].outcome is None
+    assert read(Trainer().text + CRASH)[0].outcome == "finished"
+
+
+def test_a_crash_before_the_first_dict_is_named():
+    with pytest.raises(logbridge.InputError, match="out of memory"):
+        read(bar(0, 10, 0) + CRASH, format="hf-console")
+
+
+def test_one_rank_is_followed():
+    line = "[rank{0}]: {{'loss': {0}.{1}, 'learning_rate': 0.1, 'epoch': 0.{1}, 'step': {1}}}\n"
+    text = "".join(line.format(rank, step) for step in (1, 2) for rank in (0, 1))
+    assert points(read(text)[0]) == [(1, 0.1), (2, 0.2)]
+    assert points(read(text, rank="1")[0]) == [(1, 1.1), (2, 1.2)]
+    with pytest.raises(logbridge.InputError, match="0, 1"):
+        read(text, rank="7")
+
+
+def test_a_broken_dict_is_a_warning_and_a_cut_one_is_not():
+    text = Trainer(stop=95).text
+    [broken] = read(text + "{'loss': 1.5, 'learning_r\n")
+    [cut] = read(text + "{'loss': 1.5, 'learning_rate': 1.5")
+    assert [note.warning for run in (broken, cut) for note in run.notes] == [True, False]
+    assert len(broken.series["loss"]) == len(cut.series["loss"]) == 9
+
+
+def test_a_home_made_loops_dicts_are_left_to_other_formats():
+    Path("own.log").write_text("{'epoch': 1, 'loss': 0.5}\n{'epoch': 2, 'loss': 0.4}\n")
+    assert registry.source("hf-console").detect(Log(LocalPath.of("own.log"))) == Confidence.NONE
+
+
+@pytest.mark.slow
+def test_memory_does_not_grow_with_the_bars():
+    def peak(per_epoch):
+        text = Trainer(per_epoch=per_epoch, logging_steps=500).text
+        Path("long.log").write_text(text, encoding="utf-8", newline="")
+        tracemalloc.start()
+        try:
+            list(registry.source("hf-console").decode(Log(LocalPath.of("long.log"))))
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(80_000) < 1.2 * peak(40_000)

@@ -1,0 +1,155 @@
+"""The Trainer's dicts carry no step. However they reach the file, each must get its own."""
+
+import random
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import logbridge
+from huggingface.simulated import Trainer
+
+CAPTURES = {
+    "unbuffered": {},
+    "stale bar": {"seconds_per_step": 0.03},
+    "no redraws": {"redraws": False},
+    "buffered": {"buffer": 8192},
+    "flushed one dict late": {"buffer": 10},
+    "no bar": {"bar": False},
+}
+RUNS = {
+    "plain": {},
+    "every step": {"logging_steps": 1, "per_epoch": 43},
+    "first step": {"first_step": True},
+    "evaluation off the interval": {"eval_steps": 25},
+    "evaluation each epoch": {"per_epoch": 313, "eval_steps": 313, "logging_steps": 50},
+    "logging each epoch": {"per_epoch": 313, "eval_steps": 313, "logging_steps": 313},
+    "coarse epoch": {"per_epoch": 2003, "epochs": 1, "logging_steps": 5, "eval_steps": 200},
+    "resumed": {"resume": 200, "eval_steps": 50},
+}
+
+
+def read(text):
+    Path("console.log").write_text(text, encoding="utf-8", newline="")
+    [run] = logbridge.read("console.log")
+    return run
+
+
+def points(run, name):
+    return [point[:2] for point in run.series.get(name, [])]
+
+
+def assert_true_steps(run, trainer):
+    assert points(run, "loss") == trainer.loss
+    assert points(run, "eval_loss") == trainer.eval_loss
+
+
+@pytest.mark.parametrize("version", [4, 5])
+@pytest.mark.parametrize("capture", CAPTURES)
+@pytest.mark.parametrize("kind", RUNS)
+def test_each_dict_gets_its_own_step(kind, capture, version):
+    trainer = Trainer(**RUNS[kind], **CAPTURES[capture], version=version)
+    run = read(trainer.text)
+    assert_true_steps(run, trainer)
+    assert points(run, "train_loss") == [(trainer.total, 1.5)]
+    assert run.outcome == "finished"
+
+
+@pytest.mark.parametrize("capture", [name for name in CAPTURES if name != "no bar"])
+@pytest.mark.parametrize("ending", ["stop", "early_stop"])
+def test_a_run_that_ends_before_its_total(ending, capture):
+    trainer = Trainer(eval_steps=40, **{ending: 240}, **CAPTURES[capture])
+    run = read(trainer.text)
+    assert_true_steps(run, trainer)
+    assert run.outcome == ("finished" if ending == "early_stop" else None)
+
+
+def test_an_evaluation_with_as_many_batches_as_the_run_has_steps():
+    trainer = Trainer(per_epoch=20, logging_steps=5, eval_steps=10, eval_batches=60)
+    assert_true_steps(read(trainer.text), trainer)
+
+
+@pytest.mark.parametrize("capture", ["unbuffered", "buffered"])
+def test_a_run_too_short_for_a_training_dict(capture):
+    trainer = Trainer(per_epoch=63, logging_steps=500, eval_steps=63, **CAPTURES[capture])
+    assert_true_steps(read(trainer.text), trainer)
+
+
+@pytest.mark.parametrize("capture", ["unbuffered", "buffered"])
+def test_a_log_longer_than_one_batch_of_dicts(capture):
+    trainer = Trainer(per_epoch=3001, logging_steps=2, eval_steps=500, **CAPTURES[capture])
+    run = read(trainer.text)
+    assert_true_steps(run, trainer)
+    times = run.series["loss"].times
+    assert times[-1] - times[0] == pytest.approx(2.0 * (9002 - 2), abs=2)
+
+
+def test_lost_carriage_returns_change_nothing():
+    trainer = Trainer(eval_steps=50)
+    assert_true_steps(read(trainer.text.replace("\r", "")), trainer)
+
+
+def test_a_lost_dict_leaves_a_gap():
+    trainer = Trainer(buffer=8192)
+    lost = f"{{'loss': {trainer.loss.pop(20)[1]}, 'learning_rate': 4.6"
+    lines = [line for line in trainer.text.split("\n") if not line.startswith(lost)]
+    assert_true_steps(read("\n".join(lines)), trainer)
+
+
+def test_nodes_that_print_the_same_dicts_count_once():
+    trainer = Trainer(bar=False)
+    doubled = "".join(2 * line for line in trainer.text.splitlines(keepends=True))
+    assert_true_steps(read(doubled), trainer)
+
+
+def test_a_loss_that_stays_at_zero_is_not_an_echo():
+    bars = (f" {n}/400 [00:0{n}<01:00, 1.0s/it]" for n in range(1, 7))
+    text = "".join(f"{bar}{{'loss': 0.0, 'learning_rate': 0.1, 'epoch': 0.0}}\n" for bar in bars)
+    assert points(read(text), "loss") == [(n, 0.0) for n in range(1, 7)]
+
+
+def test_without_bar_or_summary_the_run_says_that_steps_are_unknown():
+    run = read(Trainer(bar=False, stop=35).text)
+    assert list(run.series["loss"].steps) == [1, 2, 3]
+    assert run.steps_from == "the order of the dicts"
+    assert any(note.warning and "does not show its steps" in note.text for note in run.notes)
+
+
+def test_an_early_stop_with_no_bar_is_not_stretched_to_the_planned_total():
+    run = read(Trainer(bar=False, early_stop=200).text)
+    assert run.steps_from == "the order of the dicts"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "parameters TrainingArguments(\n_n_gpu=1,\nlogging_steps=10,\n)\n",
+        "***** Running training *****\n  Num examples = 4,160\n"
+        "  Total train batch size (w. parallel, distributed & accumulation) = 32\n",
+    ],
+)
+def test_the_arguments_or_the_plan_give_steps_where_nothing_else_does(header):
+    trainer = Trainer(bar=False, stop=235)
+    assert_true_steps(read(header + trainer.text), trainer)
+
+
+@pytest.mark.parametrize("capture", ["unbuffered", "stale bar", "no redraws"])
+def test_a_cut_log_agrees_with_the_whole_one(capture):
+    trainer = Trainer(per_epoch=40, eval_steps=25, **CAPTURES[capture])
+    first = trainer.text.index("}") + 1
+    for size in random.Random(0).sample(range(first, len(trainer.text)), 60):
+        run = read(trainer.text[:size])
+        doubtful = any("provisional" in note.text for note in run.notes)
+        for name, truth in (("loss", trainer.loss), ("eval_loss", trainer.eval_loss)):
+            settled = points(run, name)[: -1 if doubtful else None]
+            assert settled == truth[: len(settled)], size
+        assert run.outcome is None or "train_loss" in run.series
+
+
+def test_a_buffered_log_agrees_with_the_whole_one_after_each_flush():
+    whole = Trainer(per_epoch=700, eval_steps=100, buffer=2000)
+    for stop in range(400, whole.total, 173):
+        text = replace(whole, stop=stop).text
+        flushed = text[: text.rindex("\r", 0, text.rindex("]{"))]  # the exit's flush never came
+        loss = points(read(flushed), "loss")
+        assert loss == whole.loss[: len(loss)]
