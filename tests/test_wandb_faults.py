@@ -20,7 +20,7 @@ IMPORTER = """
 import dataclasses, sys, logbridge
 from logbridge_adapters.sinks.wandb.online import OnlineSink
 OnlineSink.limits = dataclasses.replace(OnlineSink.limits, batch_points=20)
-sys.exit(not logbridge.import_runs("train.jsonl", to=logbridge.Target("wandb", project="p")).ok)
+assert logbridge.import_runs("train.jsonl", to=logbridge.Target("wandb", project="p")).ok
 """
 
 

@@ -79,7 +79,7 @@ def check(log, **options):
 
 def charted(run):
     """The rows as `write_log` takes them, each on the axis that W&B is told to chart it on."""
-    declared = run.dump()["config"]["_wandb"]["m"]
+    declared = run.dump()["config"].get("_wandb", {}).get("m", [])
     axes = {one["1"]: declared[one["5"] - 1]["1"] for one in declared if "5" in one}
     rows = []
     for row in run.rows():

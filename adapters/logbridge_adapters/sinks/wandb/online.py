@@ -144,7 +144,7 @@ class OnlineSink:
             raise TransientError(f"something else is writing to the run {run.id}")
         try:
             with tempfile.TemporaryDirectory(
-                prefix="logbridge-", ignore_cleanup_errors=True
+                prefix="logbridge-wandb-", ignore_cleanup_errors=True
             ) as temp:
                 with closing(Segment(Path(temp, "run.wandb"), entry, tail)) as segment:
                     yield segment
