@@ -117,3 +117,20 @@ def test_an_mmengine_log_belongs_to_its_dated_folder(tmp_path):
     launch = LocalPath.of(tmp_path / "20240309_235800")
     assert folder(launch / "20240309_235800.log") == launch
     assert folder(launch / "nohup.out") is None
+
+
+def test_a_keras_epoch_that_lost_its_header_is_kept(read):
+    bar = "5/5 - 1s - loss: {}\n".format
+    [run] = read(f"{bar(4)}Epoch 2/9\n{bar(3)}{bar(2)}Epoch 4/9\n{bar(1)}")
+    assert [point[:2] for point in run.series["loss"]] == [(1, 4), (2, 3), (3, 2), (4, 1)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Iteration: {n}, Generator Loss : 0.{n}, acc : 0.5", "step {n}: train loss 2, val loss 3"],
+)
+def test_a_home_made_line_is_not_taken_for_a_frameworks(line, tmp_path):
+    path = tmp_path / "job.out"
+    path.write_text("".join(line.format(n=n) + "\n" for n in range(9)))
+    log = Log(LocalPath.of(path))
+    assert not any(registry.source(case.parent.name).detect(log) for case in LOGS)

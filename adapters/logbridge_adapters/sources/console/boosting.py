@@ -13,7 +13,7 @@ _SCORE = (
     rf"(?<!\S)([\w.]++(?:-[\w@.-]++:|'s [^:\t]{{1,80}}+: ))({PLAIN})(?: ?[+±] ?({PLAIN}))?(?!\S)"
 )
 _ROUND = rf"\[(\d{{1,9}})\]\s++(?={_SCORE})"
-_LIGHTGBM_CLI = rf"Iteration: ?(\d{{1,9}}), (\S++ \S++) : ({NUMBER})"
+_LIGHTGBM_CLI = rf"\[LightGBM\] \[Info\] Iteration: ?(\d{{1,9}}), (\S++ \S++) : ({NUMBER})"
 _CATBOOST = r"(?<!\S)(\d{1,9}):\s++(?=learn: )"
 _CATBOOST_TOTAL = r"total: (.{1,30}?)\s++remaining"
 _BEFORE_RECAP = ("est iteration is:", "Best iteration:")

@@ -29,20 +29,22 @@ class Keras(Decoder):
         self._epoch: int | None = None
         self._epochs = 0
         self._state: _State | None = None
+        self._stray = ""
+        """The latest bar of no epoch: an evaluation's, unless a header turns out to be lost."""
 
     def read(self, line: Line) -> Iterator[Event | Redraw]:
         text = line.text
         header = compiled(_HEADER).search(text) if "Epoch " in text else None
-        if self._epoch is not None and ": " in text:
+        if ": " in text:
             drawn = text[: header.start()] if header else text
             for done, total, shown in _states(drawn):
-                yield from self._drawn(self._epoch, done, total, shown, line.ending != "")
+                yield from self._drawn(done, total, shown, line.ending != "")
         if header:
             yield from self._begin(int(header[1]), int(header[2]))
         elif text.endswith(": early stopping"):
             yield FINISHED
 
-    def _begin(self, epoch: int, epochs: int) -> Iterator[Event]:
+    def _begin(self, epoch: int, epochs: int) -> Iterator[Event | Redraw]:
         state = self._state
         if epoch == 1 and state and not state.is_last and state.done > 0.9 * (state.total or 1e12):
             return  # TensorFlow 1.14 to 2.0 print a stray header when validation starts
@@ -51,10 +53,14 @@ class Keras(Decoder):
             yield Note("fits of one epoch each were numbered onward")
         elif epoch == 1:
             yield Launch()
+        elif self._stray and self._epoch in (None, epoch - 2):
+            yield Redraw(epoch - 1, partial(_values, self._stray), complete=True)
+            yield Note("an epoch with no header got its number from the next one")
+        self._stray = ""
         self._epoch, self._epochs, self._state = epoch, epochs, None
 
     def _drawn(
-        self, epoch: int, done: int, total: int | None, shown: str, is_whole: bool
+        self, done: int, total: int | None, shown: str, is_whole: bool
     ) -> Iterator[Event | Redraw]:
         is_timed = "ETA:" in shown
         size = shown.count(": ") - is_timed
@@ -64,11 +70,12 @@ class Keras(Decoder):
         may_validate = is_timed or (shown.startswith("0s ") and " - val_" not in shown and done > 1)
         is_full = done == total or not done
         state = _State(done, total, size, is_full and is_whole and not may_validate)
-        if self._state and not _follows(self._state, state):
+        if self._epoch is None or (self._state and not _follows(self._state, state)):
+            self._stray = shown
             return
         self._state = state
-        yield Redraw(epoch, partial(_values, shown), state.is_last)
-        if state.is_last and epoch == self._epochs:
+        yield Redraw(self._epoch, partial(_values, shown), state.is_last)
+        if state.is_last and self._epoch == self._epochs:
             yield FINISHED
 
 
