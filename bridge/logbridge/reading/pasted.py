@@ -7,7 +7,8 @@ from itertools import count, takewhile
 
 _MAX_CHROME_LINES = 200
 _FILLER = re.compile(r"[ \t]*+(?:(?:```|~~~)[\w-]*+|[|][| \t]*+|[|](?: ?:?-{3,}+:? ?[|]){1,3})\s*")
-_CELL = re.compile(r"\| ?(?:\| |\d+ \| )?(.*?)(?: ?\|(?: +\|)?)?")
+_CELL = re.compile(r"\| ?(?:\| )?(.*?)(?: ?\|(?: +\|)?)?")
+_NUMBER_CELL = re.compile(r"\| \d+ (?=\| )")
 _NUMBERED = re.compile(r" *+(\d{1,9})(?:\t|: | ?[|│] ?| |$)")
 
 
@@ -48,14 +49,13 @@ def _table(lines: Sequence[str]) -> Wrapping | None:
     if not rows or barred[-1] - barred[0] >= len(barred) or 2 * len(barred) <= len(written):
         return None
     whole = rows[:-1] or rows
-    single_cells = sum(" | " not in _cell(row) for row in whole)
+    numbered = all(map(_NUMBER_CELL.match, whole))
+    cell = _cell_after_number if numbered else _cell
+    single_cells = sum(" | " not in cell(row) for row in whole)
     if all(row.endswith("|") for row in whole) and (
         2 * single_cells > len(whole) or all(row.endswith("| |") for row in whole)
     ):
-        numbered = all(re.match(r"\| \d+ \| ", row) for row in whole)
-        if numbered and all(_is_number(_cell(row)) for row in whole[1:]):
-            return None
-        return Wrapping(chrome_lines=written[barred[0]][0], unwrap=_cell)
+        return Wrapping(chrome_lines=written[barred[0]][0], unwrap=cell)
     return None
 
 
@@ -64,8 +64,9 @@ def _cell(row: str) -> str:
     return found[1].replace("\\|", "|") if found else row
 
 
-def _is_number(text: str) -> bool:
-    return bool(re.fullmatch(r"[-+.\deE ]+", text))
+def _cell_after_number(row: str) -> str:
+    number = _NUMBER_CELL.match(row)
+    return _cell(row[number.end() :] if number else row)
 
 
 def _gutter_beside(lines: Sequence[str]) -> Wrapping | None:

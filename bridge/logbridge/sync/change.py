@@ -73,6 +73,7 @@ def first_change(plan: Plan, born: int, replaces: Sequence[str]) -> Change:
         series=len(plan.series),
         naming=plan.naming,
         restart_policy=ours.restart_policy,
+        mixed=ours.mixed,
         loose=by_step(plan.loose),
         outcome=run.outcome,
         shown=run._asked.status or run.outcome,
@@ -138,7 +139,7 @@ def _with_points(
     plan: Plan, match: Match, stored: Mapping[str, Series]
 ) -> tuple[Record, Mapping[str, Series]]:
     old = match.record
-    mixed = old.mixed or old.format != plan.run.format
+    mixed = old.mixed or plan.identity.mixed or old.format != plan.run.format
     difference = compare(plan.series, stored, plan.limits, mixed)
     if match.lead < 0:
         difference.overlook_missing(plan.loose)
@@ -154,6 +155,8 @@ def _with_points(
         return replace(old, series=series, mixed=mixed), points
     new = first_change(plan, old.born, old.replaces).record
     same_clock = old.format == new.format and old.clock is not None
+    # An earlier piece of the log may have been added, which starts its clock earlier.
+    clock = new.clock if same_clock and plan.identity.pieces else old.clock
     return replace(
         old,
         writer=new.writer,
@@ -171,7 +174,7 @@ def _with_points(
         loose=new.loose,
         spare=by_step(Counter(point.step for point in difference.extra)),
         end=max(old.start, round(plan.run.end + shift, 6)),
-        clock=old.clock if same_clock or not mixed else None,
+        clock=clock if same_clock or not mixed else None,
     ), points
 
 
@@ -190,23 +193,23 @@ def _refuse_changed_points(
             if p.name in difference.missing and 2 * counts[p.name] > len(stored[p.name])
         ]
     if match.lead < 0 and not record.sealed and difference.missing:
-        raise _conflict("the import of a longer copy of this log was interrupted; finish that one")
+        raise conflict("the import of a longer copy of this log was interrupted; finish that one")
     if extra:
-        raise _conflict(difference.first(extra))
+        raise conflict(difference.first(extra))
     if ours.restart_policy and record.restart_policy not in ("", ours.restart_policy):
-        raise _conflict(f"it was imported with --on-restart {record.restart_policy}")
+        raise conflict(f"it was imported with --on-restart {record.restart_policy}")
     gone, new = stored.keys() - difference.planned.keys(), difference.planned.keys() - stored.keys()
     if record.naming != plan.naming and gone and new:
-        raise _conflict(f"it has {min(gone)!r}, where other naming options now give {min(new)!r}")
+        raise conflict(f"it has {min(gone)!r}, where other naming options now give {min(new)!r}")
 
 
 def _refuse_other_dates(plan: Plan, record: Record) -> None:
     given = plan.identity.given_start
     if given is not None and abs(given - (record.given_start or 0)) > 0.001:
-        raise _conflict("its points have other dates than this --start-time gives")
+        raise conflict("its points have other dates than this --start-time gives")
 
 
-def _conflict(reason: str) -> ConflictError:
+def conflict(reason: str) -> ConflictError:
     return ConflictError(
         f"the run is already stored, and its points would have to change: {reason}. "
         "Nothing was written; --replace imports it anew"

@@ -39,6 +39,8 @@ class Finding:
     """Our own leftovers, to be removed once the match is sealed: twins and replaced runs."""
     doubt: str | None = None
     """Why no match was chosen, although some came close."""
+    attempts: Sequence[StoredRun] = ()
+    """The further runs that an earlier `--on-restart split` made of this log."""
 
 
 def find_match(plan: Plan, candidates: Iterable[StoredRun], read: Reader) -> Finding:
@@ -52,6 +54,8 @@ def find_match(plan: Plan, candidates: Iterable[StoredRun], read: Reader) -> Fin
         return match.stored.deleted, *fit, record.born, match.stored.id
 
     matches = sorted(filter(None, judged), key=preference)
+    attempts = [match.stored for match in matches if match.record.branch > plan.identity.branch]
+    matches = [match for match in matches if match.stored not in attempts]
     if not matches:
         return Finding(None)
     best = matches[0]
@@ -67,7 +71,7 @@ def find_match(plan: Plan, candidates: Iterable[StoredRun], read: Reader) -> Fin
     leftovers = [twin.stored for twin in twins[1:]] + [
         records[id][0] for id in ids & records.keys()
     ]
-    return Finding(twins[0], leftovers)
+    return Finding(twins[0], leftovers, attempts=[one for one in attempts if not one.deleted])
 
 
 def hashed_id(id: str | None) -> str | None:
@@ -90,8 +94,11 @@ def same_param(a: ParamValue | None, b: ParamValue | None) -> bool:
 def _judge(plan: Plan, stored: StoredRun, record: Record, read: Reader) -> Match | None:
     ours = plan.identity
     same_place = not set(ours.places).isdisjoint(record.places)
-    # A run that was stored whole stands for all the attempts that `split` makes of it.
-    if record.branch != ours.branch and record.restart_policy in ("", "split"):
+    # A whole run stands for all the attempts that `split` makes of it.
+    if record.branch != ours.branch and {record.restart_policy, ours.restart_policy} <= {
+        "",
+        "split",
+    }:
         return None
     if _has_same_id(plan, record):
         relation = ours.history.relation(record.witnesses, record.marks)
@@ -101,7 +108,10 @@ def _judge(plan: Plan, stored: StoredRun, record: Record, read: Reader) -> Match
     if record.part != digest(ours.part, length=6) and (same_place or record.plan != plan.digest):
         return None
     if _clocks_differ(plan, record, same_place):
-        return None
+        if set(ours.pieces).isdisjoint(record.keys):
+            return None
+        # One began with a later file of the other, so neither history is a prefix.
+        return Match(stored, record, _lead(Relation.LEVEL, plan, record), same_place)
     if not same_place and _params_differ(plan, stored):
         return None
     lead = _compare_histories(plan, stored, record, same_place, read)

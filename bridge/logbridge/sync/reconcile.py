@@ -11,7 +11,7 @@ from logbridge.report import Action, Result
 from logbridge.run import Run
 from logbridge.samples import batches, samples
 from logbridge.sinks import StoredRun
-from logbridge.sync.change import Change, first_change, needs_points, next_change
+from logbridge.sync.change import Change, conflict, first_change, needs_points, next_change
 from logbridge.sync.destination import Destination, Visit
 from logbridge.sync.matching import Finding, Match
 
@@ -24,9 +24,9 @@ def reconcile(run: Run, destination: Destination) -> Result:
     try:
         return destination.patience.call(upload.attempt)
     except TrackerUnavailableError as error:
-        raise TrackerUnavailableError(f"{error}{upload.remedy()}") from error
+        raise TrackerUnavailableError(f"{error}{upload.remedy(error)}") from error
     except TrackerError as error:
-        return upload.result("failed", upload.stored, f"{error}{upload.remedy()}")
+        return upload.result("failed", upload.stored, f"{error}{upload.remedy(error)}")
     except LogbridgeError as error:
         return upload.result("failed", upload.stored, str(error))
 
@@ -45,16 +45,22 @@ class _Upload(Visit):
     def attempt(self) -> Result:
         if self.options.dry_run:
             return self._reconcile()
-        with self.sink.lock(self.keys):
-            return self._reconcile()
+        while True:
+            limits = self.sink.limits
+            try:
+                with self.sink.lock(self.keys):
+                    return self._reconcile()
+            except TransientError:
+                if self.sink.limits == limits:  # learning a tracker's limits is no failure
+                    raise
 
-    def remedy(self) -> str:
+    def remedy(self, error: TrackerError) -> str:
+        again = "run the command again to resume"
         if self._due is None:
-            return ""
+            passing = isinstance(error.__cause__, TransientError)
+            return f". No point was written; {again}" if passing else ""
         held = self.run.points - self._left
-        return (
-            f". {held:,} of {self.run.points:,} points are stored; run the command again to resume"
-        )
+        return f". At least {held:,} of {self.run.points:,} points are stored; {again}"
 
     def _reconcile(self) -> Result:
         self.hints.clear()
@@ -65,6 +71,8 @@ class _Upload(Visit):
         if match.stored.deleted:
             reason = "the run was deleted in the tracker; --replace imports it anew"
             return self.result("skipped", match.stored, reason)
+        if finding.attempts:
+            raise conflict("it was imported with --on-restart split")
         return self._continue(match, finding)
 
     def _must_replace(self, match: Match) -> bool:
@@ -74,7 +82,7 @@ class _Upload(Visit):
         return self.options.replace and (match.stored.deleted or not (ours or under_way))
 
     def _create(self, finding: Finding) -> Result:
-        old = [finding.match.stored, *finding.obsolete] if finding.match else []
+        old = [finding.match.stored, *finding.obsolete, *finding.attempts] if finding.match else []
         change = first_change(self.plan, self._born, sorted(stored.id for stored in old))
         self._hint_at_new_run(finding)
         if self.options.dry_run:
