@@ -17,6 +17,8 @@ class Confidence(IntEnum):
     """How sure a source is that a log is its own. The surest one decodes it."""
 
     NONE = 0
+    DATA = 1
+    """In its syntax, but a data set or a table of results. No last resort may guess at it."""
     INFERRED = 10
     """Free text whose line shapes look like metrics."""
     GENERIC = 30

@@ -6,7 +6,7 @@ from logbridge import registry
 from logbridge.errors import InputError
 from logbridge.locations import Location
 from logbridge.options import Options
-from logbridge.sources import Log, Source
+from logbridge.sources import Confidence, Log, Source
 
 # Downloads, a config dump or a whole script can precede the first step.
 _LONG_HEAD_BYTES = 4 * 2**20
@@ -26,9 +26,17 @@ def detect(location: Location, options: Options) -> Source:
     if not log.is_binary and len(log.head_bytes) == log.head_size:
         heads.append(Log(location, options, head_size=_LONG_HEAD_BYTES))
     for sources in _candidates(options):
+        is_data = False
         for head in heads:
-            if source := _surest(head, sources):
+            confidence, source = _surest(head, sources)
+            if source and confidence > Confidence.DATA:
                 return source
+            is_data |= confidence == Confidence.DATA
+        if is_data:
+            raise UnrecognisedError(
+                "no training metrics were recognised in it: its rows look like data or final "
+                "results; if it is a log, --step-key names the column that counts"
+            )
     if options.pattern:
         raise UnrecognisedError(
             "no line matches --pattern; `logbridge inspect --explain` suggests patterns that do"
@@ -53,6 +61,6 @@ def _candidates(options: Options) -> list[list[Source]]:
     ]
 
 
-def _surest(log: Log, sources: Iterable[Source]) -> Source | None:
-    verdicts = {source: confidence for source in sources if (confidence := source.detect(log))}
-    return max(verdicts, key=verdicts.__getitem__, default=None)
+def _surest(log: Log, sources: Iterable[Source]) -> tuple[Confidence, Source | None]:
+    verdicts = ((source.detect(log), source) for source in sources)
+    return max(verdicts, key=lambda verdict: verdict[0], default=(Confidence.NONE, None))
