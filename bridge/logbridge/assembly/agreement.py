@@ -20,9 +20,13 @@ def agree(a: float, b: float) -> bool:
         return True
     if not gap <= max(0.00501, 0.00501 * size) or gap == float("inf"):
         return False
-    # Seven digits undo float32's noise, so that 0.25 shows its two decimals.
-    last_place = max(int(Decimal(f"{x:.7g}").as_tuple().exponent) for x in (a, b))
-    return bool(gap <= 0.501 * 10.0**last_place)
+    return bool(gap <= 0.501 * 10.0 ** max(_last_place(a), _last_place(b)))
+
+
+def _last_place(value: float) -> int:
+    """The power of ten of the last digit. Zeros before the point count as far as the fourth."""
+    digits = Decimal(f"{value:.7g}").normalize()  # seven digits undo float32's noise
+    return min(int(digits.as_tuple().exponent), max(0, digits.adjusted() - 3))
 
 
 def overlap(ours: Series, theirs: Series, by_step: bool) -> tuple[int, int]:

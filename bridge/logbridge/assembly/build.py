@@ -5,17 +5,25 @@ from __future__ import annotations
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from logbridge.assembly.draft import Draft, collect
 from logbridge.assembly.history import History
-from logbridge.assembly.identity import Asked, Identity, decoding_key, opening_key, place_keys
+from logbridge.assembly.identity import (
+    Asked,
+    Identity,
+    decoding_key,
+    opening_key,
+    piece_keys,
+    place_keys,
+)
 from logbridge.assembly.naming import default_name
 from logbridge.assembly.notes import Notes
 from logbridge.assembly.params import as_params, storable
 from logbridge.assembly.restarts import Columns, branches, without_repeats
 from logbridge.assembly.timeline import Timeline, given_start, place_in_time
 from logbridge.errors import InputError
-from logbridge.events import Event, Steps
+from logbridge.events import Event, Row, Steps
 from logbridge.locations import Location
 from logbridge.run import Run, Series
 from logbridge.sources import Log, Source
@@ -27,10 +35,11 @@ class NoPointsError(InputError):
 
 def build_runs(source: Source, logs: Sequence[Log], folder: Location | None) -> list[Run]:
     """`logs` is one file, or the pieces of one log."""
-    drafts = collect(_events(source, logs))
+    first_rows: list[Row] = []
+    drafts = collect(_events(source, logs, first_rows))
     shared = drafts[0] if not drafts[0].steps and not drafts[0].start.id else Draft()
     # A tracker's run is a run even with no points: it may hold parameters, or nest others.
-    runs = [draft for draft in drafts if draft.steps or (draft.start.id and source.parts)]
+    runs = [draft for draft in drafts if draft.steps or draft.start.id]
     if not runs:
         raise NoPointsError(_why_no_points(source, drafts))
     stated = next((draft.steps_from for draft in drafts if draft.steps_from), Steps(source.steps))
@@ -42,13 +51,23 @@ def build_runs(source: Source, logs: Sequence[Log], folder: Location | None) -> 
             draft.notes = Notes([*shared.notes, *draft.notes])
         for note in sorted({note for log in logs for note in log.notes}, key=str):
             draft.notes.add(note)
-    return [run for draft in runs for run in _runs(draft, source, logs, folder)]
+    pieces = piece_keys(first_rows)
+    return [run for draft in runs for run in _runs(draft, source, logs, folder, pieces)]
 
 
-def _events(source: Source, logs: Sequence[Log]) -> Iterable[Event]:
-    if len(logs) == 1:
-        return source.decode(logs[0])
-    return (event for log in logs for event in source.decode(log))
+def _events(source: Source, logs: Sequence[Log], first_rows: list[Row]) -> Iterable[Event]:
+    """`first_rows` gets the first row of each piece."""
+
+    def decoded(log: Log) -> Iterable[Event]:
+        events, opening = iter(source.decode(log)), []
+        for event in events:
+            opening.append(event)
+            if isinstance(event, Row):
+                first_rows.append(event)
+                break
+        return chain(opening, events)
+
+    return chain.from_iterable(map(decoded, logs)) if source.joins else source.decode(logs[0])
 
 
 def _why_no_points(source: Source, drafts: Sequence[Draft]) -> str:
@@ -59,7 +78,11 @@ def _why_no_points(source: Source, drafts: Sequence[Draft]) -> str:
 
 
 def _runs(
-    draft: Draft, source: Source, logs: Sequence[Log], folder: Location | None
+    draft: Draft,
+    source: Source,
+    logs: Sequence[Log],
+    folder: Location | None,
+    pieces: tuple[str, ...],
 ) -> Iterator[Run]:
     assert draft.steps_from
     options, location = logs[0].options, logs[0].location
@@ -100,6 +123,7 @@ def _runs(
                 steps_printed=draft.steps_from.printed,
                 openings=(opening_key(draft.first_row),) if draft.first_row else (),
                 places=() if source.parts else place_keys(location, folder),
+                pieces=pieces,
                 own_id=draft.start.id,
                 parent_id=draft.start.parent,
                 part=draft.key,

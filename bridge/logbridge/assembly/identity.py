@@ -1,6 +1,6 @@
 """What is known about which run a log is. All of it is taken before any option applies."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from logbridge.assembly.history import History, digest
@@ -8,6 +8,8 @@ from logbridge.assembly.timeline import Precision
 from logbridge.events import Outcome, Row
 from logbridge.locations import Location
 from logbridge.options import Options
+
+_MAX_PIECES = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +22,8 @@ class Identity:
     """A fingerprint of each file's first row, the main file's first."""
     places: tuple[str, ...]
     """A digest of each file's and the run folder's address."""
+    pieces: tuple[str, ...] = ()
+    """For a log in several files: each one's first row with its exact time, which no other has."""
     own_id: str | None
     parent_id: str | None
     given_id: str | None = None
@@ -46,7 +50,7 @@ class Identity:
     def keys(self) -> tuple[str, ...]:
         """Any of these finds the stored runs that this log could be."""
         ids = (digest("id", id) for id in (self.given_id, self.own_id) if id is not None)
-        return (*ids, *self.openings, *self.places)
+        return (*ids, *self.openings, *self.places, *self.pieces)
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,11 @@ def decoding_key(options: Options) -> str:
 def opening_key(row: Row) -> str:
     """It leaves the step out, which may have been worked out from later text."""
     return digest("opening", sorted((name, repr(float(v))) for name, v in row.values.items()))
+
+
+def piece_keys(first_rows: Sequence[Row]) -> tuple[str, ...]:
+    timed = [row for row in first_rows if isinstance(row.time, float)]
+    return tuple(digest("piece", opening_key(row), row.time) for row in timed[:_MAX_PIECES])
 
 
 def place_keys(*locations: Location | None) -> tuple[str, ...]:

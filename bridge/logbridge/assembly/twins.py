@@ -40,16 +40,17 @@ def as_twin(other: Run, main: Run) -> Twin | None:
                     offsets.add(ours.steps[at] - theirs.steps[there])
                     moments.append((ours.times[at], theirs.times[there]))
             if moments:
+                moments.sort(reverse=True)  # the last one counts, so a row's first point dates it
                 return Twin(other, names, offsets.pop() if len(offsets) == 1 else None, moments)
     return None
 
 
 def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
-    twins = sorted(twins, key=lambda twin: min(twin.moments))
     runs = [main, *(twin.run for twin in twins)]
     notes = Notes(main.notes)
     best = max(runs, key=lambda run: _TIME_RANK[run.time_kind])
     clocks = [twin for twin in twins if best is not main and twin.run.time_kind == best.time_kind]
+    clocks.sort(key=lambda twin: twin.run.start)  # a step that was run again has its later time
     to_clock = _Interpolation(moment for twin in clocks for moment in twin.moments)
     series = {name: _retimed(one, to_clock) for name, one in main.series.items()}
     for twin in twins:
@@ -82,6 +83,7 @@ def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
             main._identity,
             openings=_first_few(identity.openings for identity in identities),
             places=_first_few(identity.places for identity in identities),
+            pieces=_first_few(identity.pieces for identity in identities),
             precision=best._identity.precision,
             given_start=best._identity.given_start,
             mixed=sum(map(len, series.values())) > main.points,
@@ -103,7 +105,7 @@ class _Interpolation:
     """One clock to another, through the moments that both have. With none, they are one clock."""
 
     def __init__(self, moments: Iterable[tuple[float, float]]) -> None:
-        self._known = dict(sorted(moments, reverse=True))  # a row's earliest point dates it
+        self._known = dict(moments)
         self._from = sorted(self._known)
 
     def __bool__(self) -> bool:

@@ -41,20 +41,21 @@ def bundle(found: Iterable[Found], options: Options) -> Iterator[Bundle]:
     sources = {log.format: registry.source(log.format, options) for log in logs}
     owners = [log for log in logs if sources[log.format].owns_folder and log.folder]
     owned = {folder for log in owners for folder in (log.folder, log.location.parent)}
-    # Such a source reads all its folder, or folders, from any one file.
-    chosen = {log.folder: log for log in reversed(owners)}
+    # Such a source reads a whole run from any one of its files. Its parts give the runs' order.
+    chosen = {log.folder: log for log in owners}
+    for folder, log in sorted(chosen.items(), key=lambda item: item[1].part or ""):
+        if folder and owned.isdisjoint(_ancestors(folder)):
+            yield Bundle((log,))
     others = []
     for log in logs:
-        owns = sources[log.format].owns_folder
-        if owns and log.folder:
-            if chosen[log.folder] == log and owned.isdisjoint(_ancestors(log.folder)):
-                yield Bundle((log,))
-        elif owned.isdisjoint(_ancestors(log.location)):
-            if owns or log.part is not None:
+        if owned.isdisjoint(_ancestors(log.location)):
+            if sources[log.format].owns_folder or log.part is not None:
                 yield Bundle((log,))
             else:
                 others.append(log)
-    for group in _neighbours(others):
+    # An event file's folder is just where it lies, so it gathers nothing from further down.
+    roots = {log.folder for log in others if log.folder and not sources[log.format].joins}
+    for group in _neighbours(others, roots):
         loose = [log for log in group if log.folder is None]
         if len({log.format for log in group}) == 1 or len(loose) > _MAX_LOOSE_TWINS:
             yield from (Bundle((log,)) for log in loose)
@@ -63,10 +64,8 @@ def bundle(found: Iterable[Found], options: Options) -> Iterator[Bundle]:
             yield Bundle(tuple(group))
 
 
-def _neighbours(logs: list[Found]) -> Iterable[list[Found]]:
+def _neighbours(logs: list[Found], roots: set[Location]) -> Iterable[list[Found]]:
     """The logs of each run folder, and the loose logs of each other folder."""
-    # An event file's folder is just where it lies, so it gathers nothing from further down.
-    roots = {log.folder for log in logs if log.folder and not sources[log.format].joins}
     groups: defaultdict[Location, list[Found]] = defaultdict(list)
     for log in logs:
         home = log.folder or log.location.parent

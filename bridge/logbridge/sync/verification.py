@@ -42,7 +42,7 @@ def _verify(visit: Visit) -> Result:
 
 def _fault(plan: Plan, match: Match, stored: Mapping[str, Series]) -> str | None:
     record = match.record
-    mixed = record.mixed or record.format != plan.run.format
+    mixed = record.mixed or plan.identity.mixed or record.format != plan.run.format
     difference = compare(plan.series, stored, plan.limits, mixed)
     if record.plan == plan.digest:
         extra = difference.unexplained(record.spare)

@@ -1,10 +1,12 @@
 """What reading any tracker involves: our own bookkeeping, and the things that are no numbers."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar, get_args
 
-from logbridge.events import Event, Note, Params, Start, Tags, TimeKind
+from logbridge.events import Attachment, Event, Note, Params, Start, Tags, TimeKind
+from logbridge.locations import LocalPath, Location
 
 _Value = TypeVar("_Value")
 
@@ -22,6 +24,21 @@ def left_out(kinds: Counter[str]) -> Iterator[Note]:
     """`kinds` counts what the tracker held beside numbers, by plural nouns such as "images"."""
     for kind, count in (+kinds).items():
         yield Note(f"{kind} were left out", count=count)
+
+
+def files_under(folder: Location, prefix: str = "") -> Iterator[tuple[str, Location]]:
+    """Each file with its relative name. Links are passed over: they could lead anywhere."""
+    for entry in folder.iterdir() if folder.is_dir() else ():
+        if isinstance(entry, LocalPath) and os.path.islink(entry.path):
+            continue
+        if entry.is_file():
+            yield prefix + entry.name, entry
+        else:
+            yield from files_under(entry, f"{prefix}{entry.name}/")
+
+
+def attachments_in(folder: Location) -> Iterator[Attachment]:
+    return (Attachment(name, file.open) for name, file in files_under(folder))
 
 
 def _not_ours(values: Mapping[str, _Value]) -> dict[str, _Value]:

@@ -2,7 +2,6 @@
 
 import heapq
 import math
-import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -10,7 +9,6 @@ from itertools import repeat
 from operator import itemgetter
 
 from logbridge.events import Attachment, End, Event, Note, Outcome, Row, Start
-from logbridge.locations import LocalPath, Location
 from logbridge.options import Options
 from logbridge_adapters.sources.trackers._common import labels
 
@@ -67,21 +65,6 @@ class MlflowRun:
 def from_sql(value: float) -> float:
     """SQL stores hold infinity as the largest double."""
     return math.copysign(math.inf, value) if abs(value) == sys.float_info.max else value
-
-
-def files_under(folder: Location, prefix: str = "") -> Iterator[tuple[str, Location]]:
-    """Each file with its relative name. Links are passed over: they could lead anywhere."""
-    for entry in folder.iterdir() if folder.is_dir() else ():
-        if isinstance(entry, LocalPath) and os.path.islink(entry.path):
-            continue
-        if entry.is_file():
-            yield prefix + entry.name, entry
-        else:
-            yield from files_under(entry, f"{prefix}{entry.name}/")
-
-
-def artifacts_in(folder: Location) -> Iterator[Attachment]:
-    return (Attachment(name, file.open) for name, file in files_under(folder))
 
 
 def _rows(metrics: Mapping[str, Iterable[Point]]) -> Iterator[Row]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 import shutil
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,12 +19,12 @@ from logbridge.errors import InputError, SkippedError
 from logbridge.events import Attachment, Event, Note
 from logbridge.locations import LocalPath
 from logbridge.sources import Confidence, Location, Log, Source
+from logbridge_adapters.sources.trackers._common import attachments_in
 from logbridge_adapters.sources.trackers.mlflow._run import (
     STEPS,
     TIMES,
     MlflowRun,
     Point,
-    artifacts_in,
     from_sql,
 )
 
@@ -36,9 +36,16 @@ _TABLES = {"experiments", "runs", "metrics", "params", "tags"}
 
 
 def detect(log: Log) -> Confidence:
-    head = log.head_bytes
-    ours = head.startswith(_MAGIC) and b"run_uuid" in head and b"artifact_uri" in head
-    return Confidence.CERTAIN if ours else Confidence.NONE
+    if not log.head_bytes.startswith(_MAGIC):
+        return Confidence.NONE
+    if b"run_uuid" in log.head_bytes and b"artifact_uri" in log.head_bytes:
+        return Confidence.CERTAIN
+    # A table's definition can lie anywhere in the file.
+    with suppress(InputError, OSError):
+        if isinstance(log.location, LocalPath):
+            with _opened(log.location):
+                return Confidence.CERTAIN
+    return Confidence.NONE
 
 
 def run_ids(log: Log) -> list[str]:
@@ -155,7 +162,7 @@ def _artifacts(database: Location, row: dict[str, Any], notes: list[Note]) -> It
     if local and uri.replace("\\", "/").endswith(f"/{id}/artifacts"):
         places.append(LocalPath.of(unquote(urlsplit(uri).path) if uri[:5] == "file:" else uri))
     if folder := next((place for place in places if place.is_dir()), None):
-        yield from artifacts_in(folder)
+        yield from attachments_in(folder)
     elif not local:
         notes.append(Note("any artifacts are in a remote store; mlflow+https:// reads them"))
 

@@ -1,5 +1,6 @@
 """`mlruns/<experiment>/<run>/`: a `meta.yaml`, and a file for each metric, parameter and tag."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -7,13 +8,12 @@ from logbridge.errors import InputError, SkippedError
 from logbridge.events import Event, Note
 from logbridge.reading.settings import parse_yaml, read_text
 from logbridge.sources import Confidence, Location, Log, Source
+from logbridge_adapters.sources.trackers._common import attachments_in, files_under
 from logbridge_adapters.sources.trackers.mlflow._run import (
     STEPS,
     TIMES,
     MlflowRun,
     Point,
-    artifacts_in,
-    files_under,
 )
 
 _STATUSES = {"3": "FINISHED", "4": "FAILED", "5": "KILLED"}
@@ -39,6 +39,13 @@ def decode(log: Log) -> Iterator[Event]:
             parent = _run(beside, _meta(beside / "meta.yaml"), [])
     yield from run.events(parent, log.options)
     yield from notes
+
+
+def _turn(log: Log) -> list[str]:
+    """Runs are imported in the order of this key, which puts a parent before its children."""
+    start = re.search(r"(?m)^start_time: (\d+)", log.head_text)
+    nested = (log.location.parent / "tags/mlflow.parentRunId").is_file()
+    return [f"{start[1] if start else '':0>20} {nested:d}"]
 
 
 def _meta(file: Location) -> dict[str, str]:
@@ -67,7 +74,7 @@ def _run(folder: Location, meta: dict[str, str], notes: list[Note]) -> MlflowRun
         metrics={
             name: _points(name, file, notes) for name, file in files_under(folder / "metrics")
         },
-        artifacts=artifacts_in(folder / "artifacts"),
+        artifacts=attachments_in(folder / "artifacts"),
     )
 
 
@@ -96,5 +103,5 @@ SOURCE = Source(
     decode=decode,
     folder=lambda file: file.parent if file.name == "meta.yaml" else None,
     owns_folder=True,
-    parts=lambda log: [log.location.parent.name],
+    parts=_turn,
 )

@@ -1,6 +1,5 @@
 """`mlflow+http(s)://HOST/EXPERIMENT`, through MLflow's client and with the user's own login."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +8,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 from urllib.parse import unquote
 
-from logbridge.errors import InputError, SkippedError, UsageError
+from logbridge.errors import InputError, SkippedError, TrackerError, UsageError
 from logbridge.events import Attachment, Event, Note
 from logbridge.locations import Url
 from logbridge.sources import Confidence, Log, Source
@@ -79,18 +78,15 @@ def _address(log: Log) -> tuple[str, str]:
 
 @contextmanager
 def _client(server: str) -> Iterator[Any]:
-    # Left alone, MLflow waits four minutes on a refused connection.
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
-    os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
-    os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
-    from mlflow import MlflowClient
-    from mlflow.exceptions import MlflowException
+    from logbridge_adapters._mlflow_client import calling_mlflow
 
     try:
-        yield MlflowClient(server)
-    except (MlflowException, OSError, ValueError, ImportError) as error:
-        said = " ".join(str(error).split())[:300]
-        raise InputError(f"MLflow did not give it ({said}); check the address and login") from error
+        with calling_mlflow(server):
+            from mlflow import MlflowClient
+
+            yield MlflowClient(server)
+    except TrackerError as error:  # here MLflow is the input, and the destination is not at fault
+        raise InputError(str(error)) from error
 
 
 def _run(found: Any) -> MlflowRun:

@@ -154,7 +154,7 @@ class _Reader:
             yield from _hparams(value.metadata.plugin_data.content)
         elif value.tag in _SETTINGS_TAGS and (settings := _json_object(value.tensor.string_val)):
             self._settings[value.tag] = settings
-        else:
+        elif not value.tag.startswith("logbridge/"):
             self._left_out[_KINDS.get(plugin or value.WhichOneof("value"), "other summaries")] += 1
 
 

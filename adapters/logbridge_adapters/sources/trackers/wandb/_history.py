@@ -15,6 +15,7 @@ from logbridge.reading.values import Numbers, as_step
 from logbridge_adapters.sources.trackers._common import left_out
 
 _OWN_AXIS = "_step"
+_MAX_PATTERN_LENGTH = 250
 _MEDIA = {
     "image": "images",
     "images": "images",
@@ -52,13 +53,20 @@ class History:
         logged = {name for shape in self._shapes for name in shape}
         if step_key and step_key not in logged:
             raise InputError(f"--step-key names {step_key!r}, which no row of the run has")
-        declared = {name: step_key or self._declared_axis(name) for name in logged - self.ignored}
-        axes = {name: axis for name, axis in declared.items() if axis in logged and axis != name}
+        # In a declaration, `a.b` also means the nested value that is `a/b` here.
+        spelled = {name.replace("/", "."): name for name in logged} | {n: n for n in logged}
+        axes = {
+            name: axis
+            for name in logged - self.ignored
+            if (axis := spelled.get(step_key or self._declared_axis(name)))
+            and axis.replace("/", ".") != name.replace("/", ".")
+        }
         if unfit := self._unfit(axes):
             names = ", ".join(sorted({axes.pop(name) for name in unfit})[:5])
             text = f"a series stands on `_step`, since {names} is no whole number at all its points"
             yield Note(text, count=len(unfit))
         counters = set(axes.values())
+        hidden = self.ignored | counters | {name.replace(".", "/") for name in counters}
         if counters:
             yield Steps(f"the step metric {' and '.join(f'`{c}`' for c in sorted(counters)[:5])}")
 
@@ -66,7 +74,7 @@ class History:
         def by_axis(shape: tuple[str, ...]) -> dict[str, list[str]]:
             groups: dict[str, list[str]] = {}
             for name in shape:
-                if name not in self.ignored and name not in counters:
+                if name not in hidden:
                     groups.setdefault(axes.get(name, _OWN_AXIS), []).append(name)
             return groups
 
@@ -85,7 +93,9 @@ class History:
         yield from left_out(self.left_out)
 
     def _declared_axis(self, name: str) -> str:
-        patterns = chain([name], (f"{name[:size]}*" for size in range(min(len(name), 250), -1, -1)))
+        spellings = (name, name.replace("/", "."))
+        sizes = range(min(len(name), _MAX_PATTERN_LENGTH), -1, -1)
+        patterns = chain(spellings, (f"{one[:size]}*" for size in sizes for one in spellings))
         return next((self._axes[pattern] for pattern in patterns if pattern in self._axes), "")
 
     def _filled(self) -> Iterator[tuple[tuple[str, ...], dict[str, float]]]:
