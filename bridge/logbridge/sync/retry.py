@@ -50,7 +50,10 @@ class Patience:
         except TransientError as error:
             waited = time.monotonic() - self._failing_since
             kind = TrackerError if self._answered else TrackerUnavailableError
-            raise kind(f"{error} (gave up after {waited:.0f} s)") from error
+            reason = f"gave up after {waited:.0f} s"
+            if error.retry_after:
+                reason = f"it asks for a pause of {error.retry_after:.0f} s, beyond --retry-for"
+            raise kind(f"{error}; {reason}") from error
 
     def _begin(self, state: RetryCallState) -> None:
         self._answered = False
@@ -60,17 +63,21 @@ class Patience:
         if not self._failures:
             self._failing_since = time.monotonic() if self._ever_answered else self._began
         self._failures += 1
-        if (asked := _error(state).retry_after) is not None:
-            self._ever_answered = True  # it is there, only busy
-            return asked + random.uniform(0, _FIRST_WAIT_SECONDS)
+        asked = _error(state).retry_after
+        self._ever_answered |= asked is not None  # it is there, only busy
         ceiling = min(_LONGEST_WAIT_SECONDS, _FIRST_WAIT_SECONDS * 2 ** min(self._failures, 20))
-        return random.uniform(ceiling / 2, ceiling)
+        # The last attempt comes as the time runs out, unless the tracker asked for a longer rest.
+        backoff = min(random.uniform(ceiling / 2, ceiling), self._seconds_left())
+        return max(backoff, (asked or 0) * random.uniform(1, 1.1))
 
     def _is_spent(self, state: RetryCallState) -> bool:
-        budget = (
-            self._retry_for if self._ever_answered else min(self._retry_for, _FIRST_CONTACT_SECONDS)
-        )
-        return time.monotonic() + state.upcoming_sleep - self._failing_since > budget
+        return self._seconds_left() <= (_error(state).retry_after or 0)
+
+    def _seconds_left(self) -> float:
+        budget = self._retry_for
+        if not self._ever_answered:
+            budget = min(budget, _FIRST_CONTACT_SECONDS)
+        return self._failing_since + budget - time.monotonic()
 
     def _announce(self, state: RetryCallState) -> None:
         _log.warning("%s; trying again in %.1f s", redact(str(_error(state))), state.upcoming_sleep)

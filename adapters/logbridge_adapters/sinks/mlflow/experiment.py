@@ -1,19 +1,23 @@
 """One experiment in one store. Neither is created until a run needs it."""
 
 import os
-from urllib.parse import urlsplit
+import re
 
 import mlflow
 
 from logbridge.errors import TrackerUnavailableError
-from logbridge.secrets import redact
-from logbridge_adapters._mlflow_client import FIRST_CONTACT_SECONDS, RefusedError, calling_mlflow
+from logbridge_adapters._mlflow_client import (
+    FIRST_CONTACT_SECONDS,
+    RefusedError,
+    calling_mlflow,
+    shown_uri,
+)
 from logbridge_adapters.sinks.mlflow.store import Store
 
 
 def open_store(uri: str | None) -> Store:
     uri = uri or mlflow.get_tracking_uri()
-    scheme = urlsplit(uri).scheme.partition("+")[0]
+    scheme = found[1].lower() if (found := re.match(r"([\w-]+)[\w+.-]*:", uri)) else ""
     if not scheme and uri.endswith((".db", ".sqlite")):
         scheme, uri = "sqlite", f"sqlite:///{uri}"
     if scheme in ("sqlite", "postgresql", "mysql", "mssql"):
@@ -53,8 +57,8 @@ class Experiment:
         self._contacted = True
         if found and found.lifecycle_stage != "active":
             raise TrackerUnavailableError(
-                f"the experiment {found.name!r} at {redact(store.uri)} is deleted, and keeps its "
-                "name; restore it, or choose another with --experiment"
+                f"the experiment {found.name!r} at {shown_uri(store.uri)} is deleted, and keeps "
+                "its name; restore it, or choose another with --experiment"
             )
         self.id = found and found.experiment_id
         return self.id

@@ -5,7 +5,9 @@ runs are written here, each file replaced whole, and only read through MLflow.
 """
 
 import math
+import secrets
 import shutil
+import time
 import uuid
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -51,6 +53,19 @@ class FileStore(Store):
         if not self.exists():
             self.initialise()
         return folder_lock(self.root, ["one writer"])
+
+    def create_experiment(self, name: str) -> None:
+        id, now = str(secrets.randbelow(10**18)), milliseconds(time.time())
+        meta = {
+            "experiment_id": id,
+            "name": name,
+            "artifact_location": f"{self.uri}/{id}",
+            "lifecycle_stage": "active",
+            "creation_time": now,
+            "last_update_time": now,
+        }
+        with replacing(self.root / id / "meta.yaml", self.root) as stream:
+            stream.write(yaml.safe_dump(meta).encode())
 
     def search(self, experiment_id: str, tag: str, words: Collection[str] | None) -> Iterator[Run]:
         """MLflow's own search reads every point of every run."""
@@ -106,9 +121,9 @@ class FileStore(Store):
 
     def append(self, run_id: str, samples: Sequence[Sample]) -> None:
         lines: defaultdict[str, list[str]] = defaultdict(list)
-        for time, step, values in samples:
+        for moment, step, values in samples:
             for name, value in values.items():
-                lines[name].append(f"{milliseconds(time)} {value!r} {step}\n")
+                lines[name].append(f"{milliseconds(moment)} {value!r} {step}\n")
         folder = self._folders[run_id]
         for name, new in lines.items():
             path = folder / "metrics" / name
@@ -116,6 +131,10 @@ class FileStore(Store):
                 with suppress(FileNotFoundError), path.open("rb") as old:
                     shutil.copyfileobj(old, stream)
                 stream.write("".join(new).encode())
+
+    def set_deleted(self, run_id: str, deleted: bool) -> None:
+        stage, now = ("deleted", milliseconds(time.time())) if deleted else ("active", None)
+        self._set_meta(run_id, lifecycle_stage=stage, deleted_time=now)
 
     def viewer(self, experiment_id: str | None) -> str:
         return ui_command(str(self.root)).replace(

@@ -4,7 +4,7 @@ import getpass
 import re
 import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -25,9 +25,8 @@ RECORD_TAG, KEYS_TAG, REMOVED_TAG = "logbridge.record", "logbridge.keys", "logbr
 
 _OUTCOMES: dict[str, Outcome] = {"FINISHED": "finished", "FAILED": "failed", "KILLED": "killed"}
 _PAIRS_A_WRITE = 90
-_MAX_BAD_REQUESTS = 6
 _OVER_A_LIMIT = r"(?i)limit|at most|exceed|too (many|large|long)|maximum|quota"
-_TOO_LONG = r"(?i)length|too long|characters"
+_HOSTED_PARAM_LENGTHS = (500, 250)
 
 
 class MlflowSink:
@@ -35,7 +34,6 @@ class MlflowSink:
         self._store = open_store(uri)
         self._experiment = Experiment(self._store, experiment)
         self.limits = self._store.limits
-        self._bad_requests = 0
 
     @contextmanager
     def lock(self, keys: Collection[str]) -> Iterator[None]:
@@ -88,12 +86,11 @@ class MlflowSink:
         except RefusedError as error:
             size = sum(len(sample.values) for sample in samples)
             if size == 1 or not _is_over_a_limit(error):
+                # The run is full, perhaps. That is no reason to send the next one point by point.
+                self.limits = replace(self.limits, batch_points=self._store.limits.batch_points)
                 raise
             self.limits = replace(self.limits, batch_points=size // 2)
-            raise TransientError(
-                f"the server takes fewer than {size:,} values a write", 0
-            ) from error
-        self._bad_requests = 0
+            raise TransientError(f"the server takes fewer than {size:,} values a write") from error
 
     def attach(self, run: StoredRun, attachment: Attachment) -> None:
         with TemporaryDirectory() as scratch:
@@ -102,20 +99,19 @@ class MlflowSink:
             with attachment.open() as source, path.open("wb") as copy:
                 shutil.copyfileobj(source, copy)
             with self._calling():
-                self._store.client.log_artifacts(run.id, scratch)
+                self._store.attach(run.id, scratch)
 
     def seal(self, run: StoredRun, outcome: Outcome | None, end: float, record: str) -> None:
         with self._calling():
             self._store.terminate(run.id, (outcome or "finished").upper(), end)
             self._store.set_tags(run.id, {RECORD_TAG: record})
-        self._bad_requests = 0
 
     def remove(self, run: StoredRun) -> None:
         with self._calling():
             if run.deleted:  # a deleted run takes no tag
-                self._store.client.restore_run(run.id)
+                self._store.set_deleted(run.id, False)
             self._store.set_tags(run.id, {REMOVED_TAG: "true"})
-            self._store.client.delete_run(run.id)
+            self._store.set_deleted(run.id, True)
 
     def viewer(self) -> str:
         return self._store.viewer(self._experiment.id)
@@ -123,21 +119,8 @@ class MlflowSink:
     def close(self) -> None:
         pass
 
-    @contextmanager
-    def _calling(self) -> Iterator[None]:
-        try:
-            with calling_mlflow(self._store.uri):
-                yield
-        except RefusedError as error:
-            # Racing importers cause these, but so can lasting faults: try only a few times.
-            raced = error.code == "BAD_REQUEST" or re.search(r"'active' \w*state|stage", str(error))
-            if not raced or _is_over_a_limit(error):
-                raise
-            self._bad_requests += 1
-            if self._bad_requests > _MAX_BAD_REQUESTS:
-                self._bad_requests = 0
-                raise
-            raise TransientError(str(error)) from error
+    def _calling(self) -> AbstractContextManager[None]:
+        return calling_mlflow(self._store.uri)
 
     def _parent(self, experiment_id: str, description: Description) -> str | None:
         if description.parent:
@@ -162,14 +145,15 @@ class MlflowSink:
         except RefusedError as error:
             if not _is_over_a_limit(error):
                 raise
-            if re.search(_TOO_LONG, str(error)) and self.limits.param_length > 250:
-                length = 500 if self.limits.param_length > 500 else 250
-                self.limits = replace(self.limits, param_length=length)
+            length = len(list(params.values())[accepted - len(run.params)])
+            shorter = [limit for limit in _HOSTED_PARAM_LENGTHS if limit < length]
+            if shorter and re.search(rf"(?i)length|too long|characters|\b{length}\b", error.reason):
+                self.limits = replace(self.limits, param_length=shorter[0])
             elif self.limits.param_count is None or accepted < self.limits.param_count:
                 self.limits = replace(self.limits, param_count=accepted)
             else:
                 raise
-            raise TransientError("the server takes fewer or shorter parameters", 0) from error
+            raise TransientError("the server takes fewer or shorter parameters") from error
 
     def _send(
         self, run_id: str, write: Callable[[str, Mapping[str, str]], None], pairs: Mapping[str, str]
@@ -204,5 +188,4 @@ def _bookkeeping(description: Description) -> dict[str, str]:
 
 
 def _is_over_a_limit(error: RefusedError) -> bool:
-    # A database's error quotes the statement, which may hold any word.
-    return error.status == 413 or bool(re.search(_OVER_A_LIMIT, str(error).partition("[SQL")[0]))
+    return error.status == 413 or bool(re.search(_OVER_A_LIMIT, error.reason))

@@ -14,11 +14,10 @@ from mlflow.store.db.utils import _get_latest_schema_revision
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 from mlflow.version import VERSION
 
-from logbridge.errors import TrackerUnavailableError, UsageError
+from logbridge.errors import TrackerError, TrackerUnavailableError, UsageError
 from logbridge.locks import machine_lock
-from logbridge.secrets import redact
 from logbridge_adapters._atomic import scratch_folder
-from logbridge_adapters._mlflow_client import FIRST_CONTACT_SECONDS
+from logbridge_adapters._mlflow_client import FIRST_CONTACT_SECONDS, shown_uri
 from logbridge_adapters.sinks.mlflow.store import Store, ui_command
 
 
@@ -32,7 +31,7 @@ class SqlStore(Store):
             revision = self._revision()
             if revision is not None and revision != _get_latest_schema_revision():
                 raise TrackerUnavailableError(
-                    f"{redact(self.uri)} has the schema {revision or 'of an early MLflow'}, not "
+                    f"{shown_uri(self.uri)} has the schema {revision or 'of an early MLflow'}, not "
                     f"that of MLflow {VERSION}, and logbridge never migrates a database. Serve it "
                     "with its own `mlflow server` and import into that URL, or install the MLflow "
                     "that made it, or back it up and run `mlflow db upgrade`"
@@ -46,10 +45,21 @@ class SqlStore(Store):
                 self._build()
 
     def viewer(self, experiment_id: str | None) -> str:
-        return ui_command(self.uri)
+        return ui_command(shown_uri(self.uri))
+
+    def attach(self, run_id: str, folder: str) -> None:
+        if self.client.get_run(run_id).info.artifact_uri.startswith("mlflow-artifacts:"):
+            raise TrackerError(
+                "an MLflow server made this experiment, and only it can store the experiment's "
+                "files; give that server's URL as --tracking-uri, or leave out --attach"
+            )
+        super().attach(run_id, folder)
 
     def _build(self) -> None:
-        self.client.get_experiment_by_name("Default")
+        with self._engine().connect() as connection:
+            if connection.dialect.name == "postgresql":  # keeps other machines out, until closed
+                connection.exec_driver_sql("SELECT pg_advisory_lock(hashtext('logbridge'))")
+            self.client.get_experiment_by_name("Default")
 
     def _engine(self) -> sqlalchemy.Engine:
         patient = self.uri.startswith(("postgresql", "mysql")) and "pg8000" not in self.uri
@@ -108,9 +118,7 @@ class SqliteStore(SqlStore):
         with scratch_folder(self.path) as scratch:
             draft = scratch / self.path.name
             SqlAlchemyStore(f"sqlite:///{draft}", str(self.path.parent / "mlruns")).engine.dispose()
-            with suppress(
-                OSError
-            ):  # a link never overwrites another user's; not every disk has them
+            with suppress(OSError):  # a link never overwrites, but not every disk has links
                 os.link(draft, self.path)
             if not (self.path.exists() and self.path.stat().st_size):
                 draft.replace(self.path)

@@ -1,5 +1,6 @@
 """The few operations that the sink needs of any MLflow store, through MLflow's own client."""
 
+import re
 import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -13,6 +14,7 @@ from mlflow.entities import Metric, Param, Run, RunTag, ViewType
 from logbridge.locks import machine_lock
 from logbridge.run import Series
 from logbridge.sinks import Limits, Sample
+from logbridge_adapters._mlflow_client import shown_uri
 
 _PAGE_RUNS = 1_000
 
@@ -91,6 +93,12 @@ class Store:
         ]
         self.client.log_batch(run_id, metrics)
 
+    def attach(self, run_id: str, folder: str) -> None:
+        self.client.log_artifacts(run_id, folder)
+
+    def set_deleted(self, run_id: str, deleted: bool) -> None:
+        (self.client.delete_run if deleted else self.client.restore_run)(run_id)
+
     def read(self, run_id: str) -> Mapping[str, Series]:
         return {
             name: Series.of(
@@ -102,8 +110,9 @@ class Store:
 
     def viewer(self, experiment_id: str | None) -> str:
         if self.uri.startswith("http"):
-            return f"{self.uri.rstrip('/')}/#/experiments/{experiment_id}"
-        return self.uri
+            address = re.sub(r"(?<=://)[^/]*@", "", self.uri).rstrip("/")  # without the login
+            return f"{address}/#/experiments/{experiment_id}"
+        return shown_uri(self.uri)
 
     def link(self, experiment_id: str, run_id: str) -> str:
         if self.uri.startswith("http"):
