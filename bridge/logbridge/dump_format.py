@@ -73,7 +73,7 @@ def decode_dump(lines: Iterable[Line]) -> Iterator[Event]:
                 runs += 1
                 if runs > 1:
                     yield Switch(f"run {runs}")
-            yield from list(_events(record, numbers))
+            yield from list(_events(record, line, numbers))
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
             reason = "is not a valid event" if line.ending else "is cut off"
             yield Note(f"a line that {reason} was skipped", line.number, warning=True)
@@ -87,12 +87,12 @@ def _check_version(version: object) -> None:
         )
 
 
-def _events(record: dict[str, Any], numbers: Numbers) -> Iterator[Event]:
+def _events(record: dict[str, Any], line: Line, numbers: Numbers) -> Iterator[Event]:
     time = as_number(record.get("time"))
     match record.get("event", "start" if HEADER_KEY in record else "row"):
         case "row" if (step := as_step(record["step"])) is not None:
             marks = {mark: record.get(mark) is True for mark in ("closing", "provisional")}
-            yield Row(step, numbers.of(record["values"]), time, **marks)
+            yield Row(step, numbers.of(record["values"]), time or line.time, **marks)
         case "start":
             name, id, group, parent = (_text(record, k) for k in ("name", "id", "group", "parent"))
             kind = record.get("time_kind")
@@ -104,8 +104,8 @@ def _events(record: dict[str, Any], numbers: Numbers) -> Iterator[Event]:
         case "tags":
             yield Tags({key: str(value) for key, value in record["values"].items()})
         case "note":
-            line, count = as_step(record.get("line")), as_step(record.get("count")) or 1
-            yield Note(str(record["text"]), line, count, bool(record.get("warning")))
+            place, count = as_step(record.get("line")), as_step(record.get("count")) or 1
+            yield Note(str(record["text"]), place, count, bool(record.get("warning")))
         case "end" if record.get("outcome") in (None, *get_args(Outcome)):
             yield End(record.get("outcome"), time)
         case _:

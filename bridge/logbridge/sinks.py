@@ -12,9 +12,20 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from logbridge.events import Attachment, Outcome, ParamValue
+from logbridge.locks import folder_lock, machine_lock
 from logbridge.run import Series
 
-__all__ = ["Description", "Limits", "Sample", "Setting", "Sink", "StoredRun", "Tracker"]
+__all__ = [
+    "Description",
+    "Limits",
+    "Sample",
+    "Setting",
+    "Sink",
+    "StoredRun",
+    "Tracker",
+    "folder_lock",
+    "machine_lock",
+]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,1 @@
+"""An example of a format (`ticks`) and a tracker (`shelf`) for logbridge."""
