@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from logbridge.reading.clocks import parse_duration
 from logbridge.scanning.numbers import compiled, uncut
 
 # The glyphs are often garbled or left out, and the closing bracket can be lost or drawn over.
@@ -30,7 +29,12 @@ class Bar(NamedTuple):
 
     @property
     def elapsed(self) -> float | None:
-        return parse_duration(self.clock)
+        seconds = 0.0
+        for part in self.clock.split(":"):
+            if not part:
+                return None
+            seconds = 60 * seconds + int(part)
+        return seconds
 
 
 def bars(text: str) -> Iterator[Bar]:

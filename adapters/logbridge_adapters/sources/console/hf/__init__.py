@@ -14,7 +14,7 @@ def detect(log: Log) -> Confidence:
         return Confidence.NONE
     confidence = Confidence.NONE
     for line in log.head:
-        for _, entry in split_dicts(line):
+        for _, entry in split_dicts(line.text):
             if entry and any(names <= entry.values.keys() for names in _OWN_NAMES):
                 return Confidence.CERTAIN
             if entry and not confidence and "loss" in entry.values:

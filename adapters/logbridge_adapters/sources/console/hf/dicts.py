@@ -10,7 +10,6 @@ from logbridge.events import Time
 from logbridge.reading.values import as_number, as_step, flatten
 from logbridge.scanning.arguments import mapping
 from logbridge.scanning.numbers import compiled, number
-from logbridge.sources import Line
 
 _DICT = r"\{'(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
 _WRAPPED = r"[\w.]{1,20}\([^\[]*"  # tensor(0.5, device='cuda:0')
@@ -32,7 +31,9 @@ class Entry:
     """One dict, and what stood around it."""
 
     values: dict[str, float]
-    line: int
+    is_training: bool = False
+    is_summary: bool = False
+    epoch: float | None = None
     printed_step: int | None = None
     slack: float = 0.0
     """How far rounding may have moved `epoch`."""
@@ -45,38 +46,24 @@ class Entry:
     before: Mark | None = None
     after: Mark | None = None
 
-    @property
-    def epoch(self) -> float | None:
-        epoch = self.values.get("epoch")
-        return epoch if epoch is not None and 0 <= epoch < 1e9 else None
-
-    @property
-    def is_training(self) -> bool:
-        return "loss" in self.values
-
-    @property
-    def is_summary(self) -> bool:
-        """Evaluating on the training set has the same names, but begins with `train_loss`."""
-        return next(iter(self.values)) == "train_runtime" and not self.is_training
-
     def drawn(self, side: Side) -> int:
         """The step that the training bar shows on that side of the dict, or 0."""
         mark = self.after if side == "after" and self.after else self.before
         return mark.step if mark else 0
 
 
-def split_dicts(line: Line) -> Iterator[tuple[str, Entry | None]]:
+def split_dicts(text: str) -> Iterator[tuple[str, Entry | None]]:
     """Each of the Trainer's dicts with the text before it, and then the rest of the line."""
     start = 0
-    if "{'" in line.text:
-        for found in compiled(_DICT).finditer(line.text):
-            if entry := _entry(found[0], line.number):
-                yield line.text[start : found.start()], entry
+    if "{'" in text:
+        for found in compiled(_DICT).finditer(text):
+            if entry := _entry(found[0]):
+                yield text[start : found.start()], entry
                 start = found.end()
-    yield line.text[start:], None
+    yield text[start:], None
 
 
-def _entry(text: str, line: int) -> Entry | None:
+def _entry(text: str) -> Entry | None:
     if "'epoch': " not in text and "_runtime': " not in text:
         return None
     try:
@@ -87,7 +74,7 @@ def _entry(text: str, line: int) -> Entry | None:
     # The Trainer's epoch is a float once training has begun; a script's settings hold an int.
     if type(epoch) is int and epoch and "learning_rate" not in printed:
         return None
-    entry = Entry({}, line)
+    entry = Entry({})
     for name, value in flatten(printed) if "{" in text[1:] else printed.items():
         if name in _STEP_NAMES and (step := as_step(_number(str(value).split("/")[0]))) is not None:
             entry.printed_step = step
@@ -97,6 +84,11 @@ def _entry(text: str, line: int) -> Entry | None:
             entry.words += (name,)
     if len(entry.words) > len(entry.values) or not entry.values:
         return None
+    entry.is_training = "loss" in entry.values
+    # Evaluating on the training set gives the summary's names, but begins with `train_loss`.
+    entry.is_summary = next(iter(entry.values)) == "train_runtime" and not entry.is_training
+    if 0 <= entry.values.get("epoch", -1) < 1e9:
+        entry.epoch = entry.values["epoch"]
     if isinstance(epoch, str) and entry.epoch:  # version 5 prints four significant digits
         entry.slack = 0.5 * 10.0 ** (math.floor(math.log10(entry.epoch)) - 3)
     elif entry.epoch is not None and round(entry.epoch, 2) == entry.epoch:

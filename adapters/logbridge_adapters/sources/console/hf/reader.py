@@ -23,6 +23,7 @@ def decode(log: Log) -> Iterator[Event]:
     reader = _Reader(log.options.rank)
     counter: str | None = None
     unread: Line | None = None
+    drawn = ""
     for line in log.lines():
         text = line.text
         # Nearly every line is the next state of the same bar, and only the last of them matters.
@@ -31,8 +32,10 @@ def decode(log: Log) -> Iterator[Event]:
             continue
         if unread:
             reader.read_bars(unread.text, unread)
-            unread = None
-        yield from reader.read(line)
+            drawn, unread = unread.text, None
+        if text != drawn or not reader.confirm_bar():
+            yield from reader.read(line)
+            drawn = drawn if text[0] == "{" and text[-1] == "}" else ""
         counter = reader.skippable_counter()
     if unread:
         reader.read_bars(unread.text, unread)
@@ -56,11 +59,19 @@ class _Reader:
     def skippable_counter(self) -> str | None:
         return None if self._training and self._training.awaits_bar else self._counter
 
+    def confirm_bar(self) -> bool:
+        """tqdm repeats its last state after a dict, and that needs no second parsing."""
+        training = self._training
+        if not (training and training.bar and training.bar is self._bars.newest):
+            return False
+        training.bar_drawn(training.bar.mark)
+        return True
+
     def read(self, line: Line) -> Iterator[Event]:
-        for text, entry in split_dicts(line):
+        for text, entry in split_dicts(line.text):
             rest = self.read_bars(text, line) if text else ""
             if entry and self._follows(line):
-                entry.logged_at, entry.flushed_at = _clock_in(rest), line.time
+                entry.logged_at, entry.flushed_at = _clock_in(rest) if rest else None, line.time
                 yield from self._add(entry)
             elif rest and not entry:
                 yield from self._overhear(line._replace(text=rest))
