@@ -13,7 +13,9 @@ from logbridge.reading.values import as_number
 from logbridge.sources import Confidence, Log, Source
 from logbridge_adapters.sources.trackers.wandb._run import STEPS, TIMES, WandbRun, seconds
 
-_PAGE_STEPS = 10_000
+_PAGE_ROWS = 5_000
+_WIDEST_PAGE = 2**31 - 1
+_MAX_PAGES = 20_000
 # "Crashed" is W&B's word for a run that fell silent, as a preempted one does.
 _OUTCOMES: dict[str, Outcome] = {
     "finished": "finished",
@@ -88,13 +90,24 @@ def _download(found: Any) -> WandbRun:
         if axis := metric.get("4") or ("5" in metric and declared[metric["5"] - 1].get("1")):
             name = metric.get("1") or metric.get("2", "")
             run.history.declare(name.replace("\\.", "."), axis.replace("\\.", "."))
-    rows = 0
-    for row in found.scan_history(page_size=_PAGE_STEPS, use_cache=False):
+    rows, counted = 0, found.history_line_count or 0
+    page = _page_width(found.lastHistoryStep, counted)
+    for row in found.scan_history(page_size=page, use_cache=False):
         run.history.add(row)
         rows += 1
-    if rows < (counted := found.history_line_count or 0):
+    if rows < counted:
         run.notes.append(Note(f"W&B counts {counted:,} rows, yet gave {rows:,}", warning=True))
     return run
+
+
+def _page_width(last_step: int, rows: int) -> int:
+    """The SDK asks for every range of steps, however empty, and steps may count tokens."""
+    width = min(_PAGE_ROWS * max(1, last_step // max(rows, 1)), _WIDEST_PAGE)
+    if last_step // width > _MAX_PAGES:
+        raise InputError(
+            f"its steps reach {last_step:,}, too far to download; import its .wandb file instead"
+        )
+    return width
 
 
 SOURCE = Source(
