@@ -62,6 +62,12 @@ def bar(label, done, total, postfix):
         ("Epoch {n} loss {loss} acc {acc} (best 70.5 at epoch 1), saved", "loss", "acc"),
         ("Epoch {n} loss {loss} acc {acc} weights [0.{n}, 0.5]", "loss", "acc"),
         ("Episode {n}\tloss: {loss}\tAvg reward: {acc}", "loss", "Avg reward"),
+        (
+            "ep {n} loss (last 100): {loss} win (50 games): {acc}",
+            "loss (last 100)",
+            "win (50 games)",
+        ),
+        ("epoch\t{n}\tloss\t{loss}\nepoch\t{n}\trunning mean\t{acc}", "loss", "running mean"),
         ("Época {n}: pérdida {loss} precisión {acc}", "pérdida", "precisión"),
         ("第{n}轮，损失：{loss}，准确率：{acc}%", "损失", "准确率"),
         ("Tree {n} loss {loss} auc {acc}", "loss", "auc"),
@@ -199,6 +205,16 @@ def test_a_measurement_before_training_stands_at_zero(read):
     assert curves(run) == {"loss": LOSS, "val acc": {0: 9.5, **ACC}}
 
 
+def test_a_log_whose_beginning_is_missing_keeps_its_headers_above(read):
+    [run] = read("loss 1.5\nEpoch 8\nloss 0.9\nEpoch 9\nloss 0.7\n")
+    assert curves(run) == {"loss": {8: 0.9, 9: 0.7}}
+
+
+def test_bars_of_which_only_the_last_state_was_kept(read):
+    [run] = read(thrice("Epoch {n}\n" + bar("", 4, 4, ", loss={loss}")))
+    assert curves(run) == {"loss": LOSS}
+
+
 def test_lines_with_no_counter_are_numbered(read):
     [run] = read("".join(f"train loss: 0.{n}, acc: {n}.5\n" for n in range(9, 3, -1)))
     assert curves(run)["acc"] == {1: 9.5, 2: 8.5, 3: 7.5, 4: 6.5, 5: 5.5, 6: 4.5}
@@ -226,6 +242,11 @@ def test_an_unlabelled_bar_belongs_to_the_epoch_printed_after_it(read):
     states = bar("", 1, 2, ", loss=9.5") + bar("", 2, 2, ", loss={loss}")
     [run] = read(thrice(states + "\nEpoch {n} val acc {acc}"))
     assert curves(run) == {"loss": LOSS, "val acc": ACC}
+
+
+def test_a_bar_leaves_its_name_to_the_line_that_sums_it_up(read):
+    [run] = read(thrice(bar("Epoch {n}: ", 2, 2, ", loss={acc}") + "\nEpoch {n} loss {loss}"))
+    assert curves(run) == {"loss": LOSS, "bar/loss": ACC}
 
 
 def test_a_bar_over_the_whole_run_gives_a_point_for_each_count(read):

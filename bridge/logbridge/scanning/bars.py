@@ -39,7 +39,7 @@ class Bar(NamedTuple):
 
 def bars(text: str) -> Iterator[Bar]:
     """Every bar in a line: a capture that lost its carriage returns has many."""
-    if " [" not in text:
+    if " [" not in text or not compiled(r" \[\d+:").search(text):
         return
     start = 0
     for found in compiled(_BAR).finditer(text):

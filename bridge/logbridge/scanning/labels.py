@@ -24,6 +24,7 @@ _SEPARATOR = (
     r"|-{2,}|\.{2,}|(?<=\w{6})\.(?= )"
     r"|(?P<kept>(?<=\w) ?\([\w %/@.-]{1,24}\))|[()]"
 )
+_SETTING = r"(?<!\w)\w++(?:=([^\W\d]\S*+)(?= )|[:=] ?([^\W\d][\w.-]*+)(?= ?[|,;]))"
 _BEFORE_VALUE = " \t:=：'\"[(#~≈$*"
 _LINKS = r"(?i)(?:(?:^| +)(?:is|was|are|of|at|after|for|in|on|this|the|and|with|current))+$"
 _PROSE = (
@@ -62,6 +63,7 @@ class Value(NamedTuple):
     unit: str = ""
     assigned: bool = False
     """With `:` or `=`, which prose does not have."""
+    whole: bool = False
 
 
 @dataclass(eq=False)
@@ -103,6 +105,8 @@ class _Reader:
         self._after_best = False
 
     def read(self) -> Labels:
+        if compiled(vocabulary.FINISHED).match(self._texts[0]):
+            return self._found
         gap = 0
         while gap < len(self._whole):
             last = self._end_of_fraction(gap)
@@ -132,7 +136,7 @@ class _Reader:
         if len(self._whole) == 1:  # a row of a two-column table
             text = text.rstrip("|│ \t")
         text = compiled(r"(?<=\w) ?-{1,2}>$|(?<=\w) -$").sub("", text)
-        return _pieces(compiled(r"\w+=[^\W\d]\S*(?= )").sub(_keep_if_phase, text))
+        return _pieces(compiled(_SETTING).sub(_keep_if_phase, text))
 
     def _is_remark(self, others: str, label: str) -> bool:
         if vocabulary.is_remark(f"{others} {label}") or "best" in words(others).split():
@@ -226,7 +230,9 @@ class _Reader:
         inherits = self._inherited if vocabulary.is_result(name) else ""
         group = "" if own else inherits or self._group
         assigned = self._texts[gap].rstrip(" \t'\"[").endswith((":", "=", "：", "|"))
-        self._found.values.append(Value(name, gap, group, self._units[gap], assigned))
+        self._found.values.append(
+            Value(name, gap, group, self._units[gap], assigned, bool(self._whole[gap]))
+        )
 
     def _is_in_list(self, gap: int) -> bool:
         opens = self._texts[gap].rstrip().endswith(("[", "("))
@@ -249,7 +255,7 @@ def _pieces(text: str) -> list[str]:
 
 def _keep_if_phase(setting: re.Match[str]) -> str:
     """`model=resnet loss=0.5` has no value called `resnet loss`."""
-    return f"{phase(setting[0].partition('=')[2])},"
+    return f"{phase(setting[1] or setting[2])},"
 
 
 def _spelled_out(name: str, count: int) -> list[str]:

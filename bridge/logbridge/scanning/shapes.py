@@ -27,7 +27,9 @@ _NOISE = "|".join(
         r"\d++(?:\.\d++){2,}|0x[\da-f]++|\d++(?:x\d++)++",
     )
 )
-_OF_A_NAME = "".join(rf"(?<!\b{word} )" for word in (*PARTS, "top", "the", "on"))
+_OF_A_NAME = "".join(rf"(?<!\b{word} )" for word in (*PARTS, "top", "the", "on", "last", "past"))
+# As in `mean reward (100 games): 5`
+_WINDOW = r"(?<=\()(?i:(?<!epoch \()(?<!epoch\()(?<!step \())\d++[ A-Za-z-]{0,16}\) ?[:=]"
 _DIGITS = (
     r"(?:(?<!\[)[1-9]\d{0,2}(?:,\d{3})++(?![\d.]\d*,\d)(?!\d)|(?<=[:= ])\d++,\d++(?![.,:/]\d)|\d++)"
 )
@@ -35,7 +37,7 @@ _NUMBER = "|".join(
     (
         # On its own, though perhaps after a name such as `top-1` or `recall@10`
         rf"(?<![\w.@])(?<!@ )(?<![^\W\d]-)(?<![A-Z]\d\d-)(?:(?<![-+])[-+])?"
-        rf"(?:(?i:{_OF_A_NAME})|(?=\d++(?:\.\d|%)))"
+        rf"(?!{_WINDOW})(?:(?i:{_OF_A_NAME})|(?=\d++(?:\.\d|%)))"
         rf"(?:{_DIGITS}(?:\.\d++|\.(?=[,)\]e]))?+|\.\d++)(?:[eE][-+]?\d++)?+(?!(?:D|d|-\w+) \w)",
         r"(?<![\w.])[-+]?(?i:nan|inf)\b(?! ?[:=])",
         # Glued to its name: `epoch12`, `E100/500`, `loss0.25`

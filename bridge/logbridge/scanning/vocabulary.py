@@ -34,14 +34,20 @@ _MEASURE = (
 )
 _NO_POINT = (
     r"\b(?:best|eta|etc|remain(?:ing|s)?|left|patience|highest|lowest|v num|progress|pid|timestamp"
-    r"|percent complete|estimated|previous|prev|(?:packet|stop) loss)\b|最佳|最好|最优|剩余"
+    r"|(?:rank|gpu|device) id|local rank|percent complete"
+    r"|estimated|previous|prev|(?:packet|stop) loss)\b|最佳|最好|最优|剩余"
     r"|\b(?:max(?:imum)?(?: \w+)? (?:acc|accuracy|f1|auc)|min(?:imum)?(?: \w+)? loss)\b"
 )
 _REMARK = (
     r"(?i)\b(?:sav(?:e|ed|ing)|improv(?:ed|ement|ing)|decreased|increased|reduc(?:ed|ing)|did not"
     r"|higher|better|new (?:best|high|record)|early[ -]?stop\w*|stopp(?:ed|ing)|load(?:ed|ing)"
-    r"|resum(?:ed?|ing)|restor(?:ed|ing)|final|skipp(?:ed|ing)|\w*warning"
-    r"|train(?:ing)? (?:complete|finish)\w* in)\b|保存"
+    r"|resum(?:ed?|ing)|restor(?:ed|ing)|final|skipp(?:ed|ing)|\w*warning)\b|保存"
+)
+
+
+FINISHED = (
+    r"(?i)^\W{0,20}(?:training (?:is |has )?(?:complete|finished|done|ended)"
+    r"|(?:finished|done|end of) training)(?!\W*(?:for )?epoch)"
 )
 
 

@@ -35,6 +35,10 @@ class Progress:
     def __len__(self) -> int:
         return len(self.places)
 
+    @property
+    def restarts(self) -> int:
+        return sum(after < before for before, after in pairwise(self.counts))
+
     def index_at(self, place: int) -> int:
         """Of the count in force at a place; -1 before the first."""
         return bisect_right(self.places, place) - 1

@@ -33,6 +33,10 @@ class Curve:
         return len(self.lines)
 
     @property
+    def is_bar(self) -> bool:
+        return self.track.kind.bar is not None
+
+    @property
     def is_episodic(self) -> bool:
         """Beside an episode, `steps` is how long it lasted."""
         return self.epoch is not None and "epis" in self.epoch.label.lower()
@@ -71,9 +75,19 @@ class Curve:
         )
 
     def last_state_of_each_bar(self) -> Curve:
-        counts, last = self.counts[BAR_COUNT], len(self) - 1
         epochs = self.counts[self.epoch] if self.epoch else bytes(len(self))
-        ends = [i for i in range(last) if counts[i + 1] < counts[i] or epochs[i + 1] != epochs[i]]
-        curve = self.take([*ends, last])
+        epoch_ends = (i for i in range(len(self) - 1) if epochs[i + 1] != epochs[i])
+        curve = self.take(sorted({*self.bar_ends(), *epoch_ends}))
         del curve.counts[BAR_COUNT]
         return curve
+
+    def bar_ends(self) -> list[int]:
+        """A bar is over when its count goes back, or when it is full and other lines follow."""
+        counts, places, last = self.counts[BAR_COUNT], self.places, len(self) - 1
+        return [
+            i
+            for i in range(len(self))
+            if i == last
+            or counts[i + 1] < counts[i]
+            or (counts[i] == self.track.kind.bar and places[i + 1] > places[i] + 1)
+        ]

@@ -3,26 +3,23 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice
 from operator import itemgetter
 
 from logbridge.events import Event, Launch, Note, Row, Steps
+from logbridge.scanning import vocabulary
 from logbridge.scanning.frame import FINISHED, Decoded, Decoder, scan
 from logbridge.scanning.labels import Labels
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.shapes import message
 from logbridge.sources import Line, Log
 from logbridge_adapters.sources.console.generic._curves import Curve
-from logbridge_adapters.sources.console.generic._names import Names
+from logbridge_adapters.sources.console.generic._names import name_values
 from logbridge_adapters.sources.console.generic._steps import Plan
 from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, collect, lines_of
 
 _OPENING_LINES = 3
 _CLOCKS = r"\d[\d/-]{4,10}[ T_]\d\d:\d\d[\d:.,]{0,13}"
-_FINISHED = (
-    r"(?i)^\W{0,20}(?:training (?:is |has )?(?:complete|finished|done|ended)"
-    r"|(?:finished|done|end of) training)(?!.*epoch)"
-)
 
 
 def decode(log: Log) -> Iterator[Event]:
@@ -41,7 +38,7 @@ def decode(log: Log) -> Iterator[Event]:
 
 class _Planned(Decoder):
     def __init__(self, plans: Sequence[Plan], banner: set[str]) -> None:
-        rows = (_rows(curve, names) for plan in plans for curve, names in _named(plan))
+        rows = (_rows(*named) for plan in plans for named in name_values(plan.curves).items())
         self._rows = heapq.merge(*rows, key=itemgetter(0))
         self._next = next(self._rows, None)
         self._banner = banner
@@ -56,16 +53,8 @@ class _Planned(Decoder):
         elif line.ending != "\r":
             if self._banner and _timeless(line) in self._banner:
                 yield Launch()
-            elif "raining" in line.text and compiled(_FINISHED).match(_timeless(line)):
+            elif "raining" in line.text and compiled(vocabulary.FINISHED).match(_timeless(line)):
                 yield FINISHED
-
-
-def _named(plan: Plan) -> list[tuple[Curve, dict[Labels, list[str]]]]:
-    names = Names(plan.curves)
-    return [
-        (curve, {layout: names.of(curve, layout.values) for layout in curve.track.layouts})
-        for curve in plan.curves
-    ]
 
 
 def _rows(curve: Curve, names: dict[Labels, list[str]]) -> Iterator[tuple[int, Row]]:
@@ -88,7 +77,7 @@ def _banner(log: Log, plans: Sequence[Plan]) -> set[str]:
     if not plans:
         return set()
     progress = plans[0].progress
-    restarts = sum(after < before for before, after in pairwise(progress.counts))
+    restarts = progress.restarts
     if not restarts:
         return set()
     opening = islice(log.lines(), min(_OPENING_LINES, progress.places[0]))

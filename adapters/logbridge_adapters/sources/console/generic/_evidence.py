@@ -59,8 +59,7 @@ def _is_more_than_timing(curve: Curve) -> bool:
     """A job that works through batches prints speeds and sizes; one that learns prints more."""
     if len(curve) < _MANY_LINES or (curve.step and "batch" in curve.step.label.lower()):
         return False
-    found, numbers = curve.track.line(curve.lines[-1])
     return any(
-        one.assigned and not one.unit and number % 1 and not compiled(_TIMING).search(one.name)
-        for one, number in zip(found.values, numbers, strict=True)
+        one.assigned and not one.unit and not one.whole and not compiled(_TIMING).search(one.name)
+        for one in curve.track.values
     )

@@ -18,8 +18,9 @@ def follow(curve: Curve, progress: Progress, notes: list[Note]) -> list[Curve]:
     positions = [progress.index_at(place) for place in curve.places]
     # A config dump comes before the first count, or before one that goes back.
     amid = {at for at in positions if 0 <= at < len(counts) - 1 and counts[at + 1] > counts[at]}
-    is_regular = 2 * len(amid) >= len(counts) - 1 and any(one.assigned for one in track.values)
-    if len(curve) < 2 or not amid or is_regular + track.has_measure + track.varies < 2:
+    is_regular = 2 * len(amid) >= len(counts) - 1 and track.has_assignments
+    is_mostly_amid = 3 * sum(at in amid for at in positions) >= len(curve) > 1
+    if not is_mostly_amid or is_regular + track.has_measure + track.varies < 2:
         return []
     if positions[0] < 0 and _precedes_its_counter(curve, positions, progress):
         positions = [at + 1 for at in positions]
@@ -28,6 +29,10 @@ def follow(curve: Curve, progress: Progress, notes: list[Note]) -> list[Curve]:
     # What is measured before training began stands at 0, if the log begins at the beginning.
     has_zero = track.has_result and len(counts) > 1 and 0 < counts[0] <= counts[1] - counts[0]
     kept = [i for i, at in enumerate(positions) if (at >= 0 or has_zero) and at < len(counts)]
+    if unplaced := track.has_result and len(curve) - len(kept):
+        notes.append(
+            Note("a line with no counter to go by was left out", track.first_line, unplaced)
+        )
     positions = [positions[index] for index in kept]
     curve = curve.take(kept)
     curve.steps = [counts[at] if at >= 0 else 0 for at in positions]
@@ -71,9 +76,9 @@ def _precedes_its_counter(curve: Curve, positions: list[int], progress: Progress
     """A line before the first count is either that step's, or a measurement before training."""
     if not curve.track.varies or (progress.is_fine and curve.track.validates):
         return False
-    if curve.track.has_result and not curve.track.validates:
-        return True
     ends_early = positions[-1] < len(progress) - 1
+    if curve.track.has_result and not curve.track.validates:
+        return ends_early or progress.counts[0] <= 1  # else the log's beginning is missing
     once_each = len(set(positions)) == len(progress) > 2
     return (ends_early and once_each) or any(
         isclose(own, other, rel_tol=1e-3) and own % 1

@@ -34,7 +34,7 @@ class Plan:
         curves = [Curve.of(track) for track in tracks]
         for curve in curves:
             curve.epoch = epoch_counter(curve)
-        self._epochs = _epochs([curve for curve in curves if curve.track.kind.bar is None])
+        self._epochs = _epochs([curve for curve in curves if not curve.is_bar])
         curves = [self._settled(curve) for curve in curves]
         self._epochs = self._epochs or _epochs(curves)
         for curve in curves:
@@ -63,7 +63,9 @@ class Plan:
         noted = {note.line for note in self.notes}
         for curve in valued:
             track = curve.track
-            looks_real = len(curve) > 2 and track.has_result and track.varies
+            looks_real = (
+                len(curve) > self.progress.restarts + 2 and track.has_result and track.varies
+            )
             if looks_real and track not in read and track.first_line not in noted:
                 text = "a line that looks like a result got no step, and was left out"
                 self.notes.append(Note(text, track.first_line, len(curve), warning=True))
@@ -72,13 +74,12 @@ class Plan:
         """An epoch's bar gives one point. A bar that spans the whole run gives one a count."""
         if BAR_COUNT not in curve.counts:
             return curve
-        counts = curve.counts[BAR_COUNT]
-        end = next((i for i, (a, b) in enumerate(pairwise(counts)) if b < a), len(counts) - 1)
+        end = curve.bar_ends()[0]
         epochs = self._epochs_of(curve)
         if epochs:
             spans_run = len(set(epochs[: end + 1])) > 2
         else:
-            spans_run = end == len(counts) - 1 and not curve.track.validates
+            spans_run = end >= len(curve) - 2 and not curve.track.validates
         return curve.last_state_of_each_count() if spans_run else curve.last_state_of_each_bar()
 
     def _epochs_of(self, curve: Curve) -> Sequence[float] | None:
@@ -149,7 +150,7 @@ class Plan:
         """With no counter to go by, the first line that keeps giving a loss is counted."""
         for curve in curves:
             track = curve.track
-            enough = len(curve) >= (2 if track.kind.bar is not None else _MIN_UNCOUNTED_LINES)
+            enough = len(curve) >= (2 if curve.is_bar else _MIN_UNCOUNTED_LINES)
             is_loss = any("loss" in one.name.lower() for one in track.values)
             if enough and is_loss and track.varies and track.has_fractions and not track.validates:
                 curve.steps, curve.fine = range(1, len(curve) + 1), True
@@ -229,7 +230,7 @@ def _is_telling(curve: Curve) -> bool:
     track = curve.track
     if _guessed(curve):
         return track.has_measure and track.has_fractions and len(curve) > 2
-    return track.has_measure or (track.varies and any(one.assigned for one in track.values))
+    return track.has_measure or (track.varies and (track.has_assignments or track.has_scores))
 
 
 def _guessed(curve: Curve) -> bool:

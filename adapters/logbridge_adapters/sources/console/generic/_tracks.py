@@ -99,7 +99,15 @@ class Track:
 
     @cached_property
     def has_fractions(self) -> bool:
-        return not all(map(float.is_integer, self._numbers))
+        return not all(one.whole for one in self.values)
+
+    @cached_property
+    def has_assignments(self) -> bool:
+        return any(one.assigned for one in self.values)
+
+    @cached_property
+    def has_scores(self) -> bool:
+        return any(not one.whole and not one.unit for one in self.values)
 
     @cached_property
     def validates(self) -> bool:
