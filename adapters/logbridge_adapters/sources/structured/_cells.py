@@ -1,18 +1,22 @@
 """Numbers as programs and spreadsheets spell them in a cell."""
 
 import re
-from collections import Counter
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from logbridge.errors import InputError
 from logbridge.events import Note
 from logbridge.options import Decimal
 from logbridge.reading.values import Numbers, as_number, as_step
 
-MISSING = frozenset({"", "-", "--", "—", "–", "na", "n/a", "#n/a", "<na>", "none", "null"})
+Mark: TypeAlias = Decimal | Literal["both", "neither"]
+"""The decimal mark that a table is known to use."""
+
+_AS_PROGRAMS_WRITE = ("point", "neither")
+_MISSING = frozenset({"", "-", "--", "—", "–", "na", "n/a", "#n/a", "<na>", "none", "null"})
 _LONGEST = 200
 _DEEPEST = 10
 _FLOATS, _NUMBERS, _TEXTS = {float}, {float, int}, {str}
@@ -20,7 +24,7 @@ _WRAPPED = (
     r"(?:(?:\w++\.)*+(?i:tensor|(?:device)?array|b?float\d*+|u?int\d*+)\(\[*+([^,()\[\]]++)\]*+"
     r"(?:, ?[a-z_]++=.*)?\)|\[([^,\[\]]++)\]|=\"(.*)\"|'(.*?)'?|(.*?) ?%)"
 )
-_SPACED = r"[-+]?\d{1,3}(?:[ \xa0\u202f'’]\d{3})++(?:[.,]\d++)?"
+_SPACED = r"[-+]?\d{1,3}(?:[ '’]\d{3})++(?:[.,]\d++)?"
 _SPELLINGS: dict[Decimal, str] = {
     "point": r"[-+]?(?:[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})++|\d*+)(?:\.\d*+)?(?:[eE][-+]?\d++)?",
     "comma": r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3})++|\d*+)(?:,\d++)?(?:[eE][-+]?\d++)?",
@@ -36,7 +40,7 @@ class Unended(str):
 class Points:
     """Picks the points out of records, and keeps count of the cells that were not numbers."""
 
-    def __init__(self, decimal: Decimal | None) -> None:
+    def __init__(self, decimal: Mark) -> None:
         self._decimal = decimal
         self._numbers = Numbers()
 
@@ -45,8 +49,8 @@ class Points:
         if kinds == _FLOATS:
             return record
         # `float` would take `1.234` for a fraction, and `2024_01` for a number.
-        plain = kinds == _TEXTS and self._decimal != "comma" and "_" not in "".join(record.values())
-        if plain or kinds <= _NUMBERS:
+        plain = kinds == _TEXTS and self._decimal in _AS_PROGRAMS_WRITE
+        if (plain and "_" not in "".join(record.values())) or kinds <= _NUMBERS:
             try:
                 return dict(zip(record, map(float, record.values()), strict=True))
             except (ValueError, OverflowError):
@@ -70,27 +74,27 @@ class Points:
         return result
 
 
-def number(value: object, decimal: Decimal | None = "point") -> float | None:
+def number(value: object, decimal: Mark = "point") -> float | None:
     """`decimal` settles `1,234` and `1.234`. Any other spelling settles itself."""
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
     if not isinstance(value, str):
         return as_number(value)
-    if decimal != "comma" and "_" not in value:
+    if decimal in _AS_PROGRAMS_WRITE and "_" not in value:
         with suppress(ValueError):
             return float(value)
     readings = _readings(value) if len(value) <= _LONGEST else {}
     if len(set(readings.values())) < 2:
         return next(iter(readings.values()), None)
-    if decimal is None and "," in value:
-        raise InputError(
-            f"`{value}` could be {readings['point']:g} or {readings['comma']:g}, and no other "
-            "number in the table tells which; pass --decimal point or --decimal comma"
-        )
-    return readings[decimal or "point"]
+    if decimal == "point" or decimal == "comma":
+        return readings[decimal]
+    raise InputError(
+        f"`{value}` could be {readings['point']:g} or {readings['comma']:g}, and the table's "
+        "other numbers do not tell which; pass --decimal point or --decimal comma"
+    )
 
 
-def count(value: object, decimal: Decimal | None = "point") -> int | None:
+def count(value: object, decimal: Mark = "point") -> int | None:
     """A counter's value, also from `10/438` and `epoch 3`."""
     if isinstance(value, str):
         if value.isdecimal() and len(value) < 19:
@@ -104,17 +108,18 @@ def count(value: object, decimal: Decimal | None = "point") -> int | None:
 
 
 def is_missing(value: object) -> bool:
-    return value is None or (isinstance(value, str) and value.lower() in MISSING)
+    return value is None or (isinstance(value, str) and value.lower() in _MISSING)
 
 
-def decimal_mark(cells: Iterable[object]) -> Decimal | None:
-    """The mark that the cells prove, if they prove exactly one."""
-    texts = {cell for cell in cells if isinstance(cell, str) and len(cell) <= _LONGEST}
-    readings = (_readings(text) for text in texts if "," in text or "." in text)
-    proofs = Counter(mark for reading in readings if len(reading) == 1 for mark in reading)
-    if proofs["point"]:
-        return None if proofs["comma"] > 1 else "point"
-    return "comma" if proofs["comma"] > 1 else None  # one `0,1` may be a list of devices
+def decimal_mark(cells: Iterable[object]) -> Mark:
+    """The mark that the cells prove."""
+    short = {cell for cell in cells if isinstance(cell, str) and len(cell) <= _LONGEST}
+    texts = [text for text in short if "," in text or "." in text]
+    commas = [text for text in texts if list(_readings(text)) == ["comma"]]
+    point = any(list(_readings(text)) == ["point"] for text in texts)
+    if commas and (len(commas) > 1 or len(commas[0]) > 3):  # one `0,1` may be a list of devices
+        return "both" if point else "comma"
+    return "point" if point else "neither"
 
 
 def looks_cut(cell: str, above: Sequence[str]) -> bool:
@@ -137,7 +142,7 @@ def looks_cut(cell: str, above: Sequence[str]) -> bool:
 
 @lru_cache(maxsize=1024)
 def _readings(text: str) -> dict[Decimal, float]:
-    text = text.strip().replace("−", "-")
+    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
     if wrapped := re.fullmatch(_WRAPPED, text):
         text = wrapped[wrapped.lastindex or 0].strip()
     if (special := as_number(text.replace("∞", "inf").replace("-nan", "nan"))) is not None:

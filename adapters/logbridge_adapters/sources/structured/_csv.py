@@ -18,6 +18,7 @@ _SEPARATORS = ",;\t| "
 _MAX_TITLE_LINES = 200
 _MAX_LINES_IN_A_CELL = 200
 _CELLS_TO_COMPARE = 50
+_SUMMARY = r"(?i)(?:(?:grand )?totals?|sum|mean|average|avg|median|min|max|best|summe|gesamt):?"
 _BRACKETED = r"\((?:[^()]|\([^()]{0,99}\)){0,200}+\)|\[[^\[\]]{0,9999}+\]"
 
 
@@ -35,7 +36,7 @@ def csv_records(lines: Iterable[Line]) -> Iterator[tuple[dict[str, Any], Line] |
         raise InputError("no header with rows of numbers under it was found")
     if header.at:
         yield Note("text above the header was skipped", opening[0].number, header.at)
-    names = header.names
+    names, counted = header.names, False
     above: deque[str] = deque(maxlen=_CELLS_TO_COMPARE)
     rows = _whole_rows(chain(opening[header.at + 1 :], lines), header.separator)
     for line in rows:
@@ -45,6 +46,10 @@ def csv_records(lines: Iterable[Line]) -> Iterator[tuple[dict[str, Any], Line] |
         if (again := _repeated_header(cells, names)) is not None:
             names = again if line.ending else names
             continue
+        if counted and cells[0][:1].isalpha() and re.fullmatch(_SUMMARY, cells[0]):
+            yield Note("a row that sums up the others was skipped", line.number)
+            continue
+        counted = counted or cells[0][:1].isdigit()
         fitted = cells if len(cells) == len(names) else _fitted(cells, names, line)
         if fitted is None:
             yield _misfit(cells, names, line)

@@ -13,7 +13,6 @@ Path: TypeAlias = tuple[str, ...]
 Table: TypeAlias = list[dict[str, Any]]
 
 _DEEPEST = 4
-_SETTINGS = r"config|configuration|args|arguments|params|parameters|h(?:yper)?_?param(?:eter)?s"
 _PROGRESS = r"(?:best|final|last|total|current)_.*|.*_time|global_step|step|epoch"
 _WRAPPER = r".*(?:history|logs?|metrics|results|stats|info|curves?)"
 _TIME = r".*(?:timestamp|date).*"
@@ -38,7 +37,7 @@ class History:
 
     def _collect(self, value: Any, path: Path) -> None:
         name = path[-1] if path else ""
-        if isinstance(value, dict) and words.is_named(name, _SETTINGS):
+        if isinstance(value, dict) and words.is_named(name, words.SETTINGS):
             self.settings.update(value)
         elif table := _as_table(value, name):
             self._tables.append((path, table))
@@ -82,6 +81,7 @@ class History:
                 if counter is None:
                     named[step or words.INDEX] = position
                 elif counter != step and counter in record:
+                    named.pop(counter, None)
                     named[step or counter] = record[counter]
                 yield named
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from logbridge.errors import InputError
-from logbridge.options import Decimal, Options
+from logbridge.options import Options
 from logbridge_adapters.sources.structured import _words as words
-from logbridge_adapters.sources.structured._cells import count, decimal_mark, number
+from logbridge_adapters.sources.structured._cells import Mark, count, decimal_mark, number
 from logbridge_adapters.sources.structured._sample import Record, Sample
 from logbridge_adapters.sources.structured._times import Timing, find_clock, find_elapsed
 
@@ -44,7 +44,7 @@ class Known:
 @dataclass(frozen=True, kw_only=True)
 class Layout:
     known: Known
-    decimal: Decimal | None
+    decimal: Mark
     step: str | None = None
     """None where rows are simply counted."""
     cycle: str | None = None
@@ -70,6 +70,10 @@ class Layout:
         times = [name for timing in timings for name in timing.columns]
         names = (self.step, *times, *self.labels(), *(self.long or ())[1:], *self.ignored)
         return list(dict.fromkeys(filter(None, names)))
+
+    def likely_decimal(self) -> Mark:
+        """For judging columns. Only a value that is imported has to be certain."""
+        return "comma" if self.decimal in ("comma", "both") else "point"
 
     def is_plain(self) -> bool:
         return not (self.labels() or self.known.closing or self.known.pace)
@@ -125,7 +129,7 @@ def find_step(sample: Sample, options: Options, known: Known) -> Layout:
     layout = replace(layout, step=step, ignored=[*ignored, words.INDEX])
     if not step or known.one_run:
         return layout
-    if not (words.is_cycle(step) or known.step):
+    if not words.is_cycle(step):
         layout = replace(layout, cycle=next(filter(words.is_cycle, sample.columns), None))
     variants = [*layout.variants, *([] if options.run_key else _unnamed_variant(sample, layout))]
     return replace(
@@ -142,7 +146,7 @@ def motion(sample: Sample, name: str, layout: Layout) -> Motion:
     moves: Counter[tuple[int, bool]] = Counter()
     highest, labelled = -1, set()
     for record in sample.records:
-        if (now := count(record.get(name), layout.decimal or "point")) is not None:
+        if (now := count(record.get(name), layout.likely_decimal())) is not None:
             series, cycle = _kind(record, labels), [record.get(column) for column in cycles]
             if series in latest:
                 before, cycle_before = latest[series]
@@ -191,7 +195,7 @@ def _counter(sample: Sample, layout: Layout) -> str | None:
 
 def _is_whole(values: Sequence[Any], layout: Layout) -> bool:
     """Whole numbers, but for a line such as `Average`."""
-    decimal = layout.decimal or "point"
+    decimal = layout.likely_decimal()
     others = [number(value, decimal) for value in values if count(value, decimal) is None]
     return 2 * len(others) <= len(values) and all(n is None or n != n for n in others)
 

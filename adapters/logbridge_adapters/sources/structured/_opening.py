@@ -10,7 +10,7 @@ from logbridge.sources import Line, Log
 from logbridge_adapters.sources.structured._csv import csv_records
 from logbridge_adapters.sources.structured._json import json_lines
 from logbridge_adapters.sources.structured._rows import Item
-from logbridge_adapters.sources.structured._sample import SAMPLE_SIZE, Sample, opens_with_settings
+from logbridge_adapters.sources.structured._sample import SAMPLE_SIZE, Sample
 
 _NOTHING = Sample([])
 _MOST_COLUMNS_OF_A_LONE_RECORD = 2_000
@@ -39,7 +39,7 @@ def as_json_lines(log: Log) -> Sample:
 
 def _sample(items: Iterable[Item], lines: list[Line]) -> Sample:
     try:
-        found = [item for item in islice(items, SAMPLE_SIZE) if type(item) is tuple]
+        found = [item for item in islice(items, SAMPLE_SIZE) if isinstance(item, tuple)]
         if not found:
             return _NOTHING
         # A few rows in the midst of other text are part of a console log.
@@ -47,7 +47,6 @@ def _sample(items: Iterable[Item], lines: list[Line]) -> Sample:
         end = last if len(found) > SAMPLE_SIZE / 2 else lines[-1].number
         if sum(first <= line.number <= end for line in lines) > 2 * len(found) + 20:
             return _NOTHING
-        records = [record for record, _ in found]
-        return Sample(records[1:] if opens_with_settings(records) else records)
+        return Sample.of_log([record for record, _ in found])
     except InputError:
         return _NOTHING

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any, TypeAlias
 
 from logbridge.errors import InputError
-from logbridge.events import End, Event, Note, Params, Row, Steps, Switch
+from logbridge.events import End, Event, Note, Params, Row, Start, Steps, Switch
 from logbridge.reading.values import flatten
 from logbridge.sources import Line, Log
 from logbridge_adapters.sources.structured import _words as words
@@ -15,7 +15,7 @@ from logbridge_adapters.sources.structured._layout import Known, Layout, find_la
 from logbridge_adapters.sources.structured._runs import Runs
 from logbridge_adapters.sources.structured._sample import SAMPLE_SIZE, Sample, opens_with_settings
 
-Item: TypeAlias = tuple[dict[str, Any], Line] | Event
+Item: TypeAlias = tuple[dict[str, Any], Line] | Note | Params | Start | End
 """A record with its line, or an event to pass on."""
 
 
@@ -26,18 +26,18 @@ def decode_records(items: Iterable[Item], log: Log, known: Known) -> Iterator[Ev
     records: list[dict[str, Any]] = []
     for item in items:
         opening.append(item)
-        if type(item) is tuple:
+        if isinstance(item, tuple):
             records.append(item[0])
         if len(records) == SAMPLE_SIZE:
             break
     if opens_with_settings(records):
-        settings = records.pop(0)
-        opening = [Params(settings) if type(i) is tuple and i[0] is settings else i for i in opening]
+        at = next(at for at, item in enumerate(opening) if isinstance(item, tuple))
+        opening[at] = Params(records.pop(0))
     sample = Sample(records)
     layout = find_layout(sample, log.options, known)
     rest: Iterable[Any] = chain(opening, items)
     if (set(layout.roles()) & sample.columns.keys()).difference(*records):  # one of them is nested
-        rest = ((dict(flatten(i[0])), i[1]) if type(i) is tuple else i for i in rest)
+        rest = ((dict(flatten(i[0])), i[1]) if isinstance(i, tuple) else i for i in rest)
     yield from _Reader(layout, log.location.name).events(rest)
 
 
@@ -56,7 +56,7 @@ class _Reader:
         usual: set[str] | None = None
         roles: set[str] = set()
         for item in items:
-            if type(item) is not tuple:
+            if not isinstance(item, tuple):
                 yield item
                 continue
             record, line = item
@@ -101,7 +101,7 @@ class _Reader:
             return
         yield from self._runs.enter(cells, step)
         run = self._runs.current
-        if layout.step and step is None and run.step is None and not _is_measurement(record):
+        if layout.step and step is None and _is_settings(record, started=run.step is not None):
             yield Params(record)
             return
         if layout.long and layout.long[0] in cells:
@@ -173,6 +173,8 @@ def _split_of(label: object) -> str:
     return text if re.match(rf"(?:{words.VALIDATION}|test(?:ing)?)(?![a-z])", text) else ""
 
 
-def _is_measurement(record: Mapping[str, Any]) -> bool:
+def _is_settings(record: Mapping[str, Any], *, started: bool) -> bool:
+    """Of a record with no step."""
     measured = any(words.is_result(n) and number(value) is not None for n, value in record.items())
-    return measured and not any(map(words.is_setting, record))
+    configured = any(words.is_setting(n) or words.is_named(n, words.SETTINGS) for n in record)
+    return (configured and not started) if measured else (configured or not started)

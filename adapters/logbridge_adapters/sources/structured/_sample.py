@@ -26,6 +26,10 @@ class Sample:
             for name, value in record.items():
                 self.columns.setdefault(name, []).append(value)
 
+    @classmethod
+    def of_log(cls, records: Sequence[Record]) -> "Sample":
+        return cls(records[opens_with_settings(records) : SAMPLE_SIZE])
+
     def named(self, form: str) -> list[str]:
         return [name for name in self.columns if words.is_named(name, form)]
 

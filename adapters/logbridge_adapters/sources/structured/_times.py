@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 from logbridge.errors import InputError
 from logbridge.events import Clock, Time
-from logbridge.options import Decimal, Options
+from logbridge.options import Options
 from logbridge.reading.clocks import parse_duration, parse_time, time_in_name
-from logbridge_adapters.sources.structured._cells import number
+from logbridge_adapters.sources.structured._cells import Mark, number
 from logbridge_adapters.sources.structured._words import is_named, key
 
 Columns: TypeAlias = Mapping[str, Sequence[Any]]
@@ -39,13 +39,13 @@ class Timing(NamedTuple):
     """It could be a duration as well, so it is a series too."""
 
 
-def find_clock(columns: Columns, options: Options, decimal: Decimal | None) -> Timing | None:
+def find_clock(columns: Columns, options: Options, decimal: Mark) -> Timing | None:
     day = next((name for name in columns if is_named(name, "date|datum|day")), None)
     hour = next((name for name in columns if is_named(name, "time|zeit|uhrzeit")), None)
     if day and hour and ":" in str(columns[hour][0]) and ":" not in str(columns[day][0]):
         joined = list(map("{} {}".format, columns[day], columns[hour]))
-        if read := _clock_reader("date", joined, options, decimal):
-            return Timing((day, hour), lambda day, hour: read(f"{day} {hour}"))
+        if both := _clock_reader("date", joined, options, decimal):
+            return Timing((day, hour), lambda day, hour: both(f"{day} {hour}"))
     # Seconds since 1970 need no zone, so they come before dates in text.
     for name in sorted(columns, key=lambda name: number(columns[name][0]) is None):
         dated = isinstance(columns[name][0], str) and re.match(r"\d{4}-.*:", columns[name][0])
@@ -57,7 +57,7 @@ def find_clock(columns: Columns, options: Options, decimal: Decimal | None) -> T
     return None
 
 
-def find_elapsed(columns: Columns, decimal: Decimal | None, *, told: bool = False) -> Timing | None:
+def find_elapsed(columns: Columns, decimal: Mark, *, told: bool = False) -> Timing | None:
     """`told` says that the one column given is the elapsed time, whatever its name."""
     for form in (_SINCE_START, _PERHAPS_SINCE_START, *[rf".*?{_UNIT}"] * told):
         for name, values in columns.items():
@@ -84,16 +84,18 @@ def _accumulates(seconds: Sequence[float], doubtful: bool) -> bool:
     return not doubtful or (rises >= 2 and max(seconds) > 2.5 * seconds[0])
 
 
-def _seconds(value: object, scale: float, decimal: Decimal | None) -> float | None:
+def _seconds(value: object, scale: float, decimal: Mark) -> float | None:
     if (amount := number(value, decimal)) is not None:
         return amount * scale
     return parse_duration(value[:100]) if isinstance(value, str) else None
 
 
 def _clock_reader(
-    name: str, values: Sequence[Any], options: Options, decimal: Decimal | None
+    name: str, values: Sequence[Any], options: Options, decimal: Mark
 ) -> Callable[[Any], Time | None] | None:
-    read = partial(_moment, decimal=decimal, serial="dat" in key(name), day_first=False)
+    read = partial(
+        _moment, decimal=decimal, serial=is_named(name, ".*(?:dat|stamp).*"), day_first=False
+    )
     moments = [moment for moment in map(read, values[:20]) if moment]
     if 2 * len(moments) <= len(values[:20]):
         return None
@@ -106,10 +108,10 @@ def _clock_reader(
     return partial(read, day_first=_is_day_first(values, options))
 
 
-def _moment(value: Any, decimal: Decimal | None, serial: bool, day_first: bool) -> Time | None:
+def _moment(value: Any, decimal: Mark, serial: bool, day_first: bool) -> Time | None:
     if type(value) is float and _YEAR_2001 < value < _YEAR_2100:
         return value
-    if (amount := number(value, decimal or "point")) is not None:
+    if (amount := number(value, decimal)) is not None:
         for per_second in (1, 1e3, 1e6, 1e9):
             if _YEAR_2001 < amount / per_second < _YEAR_2100:
                 return amount / per_second

@@ -7,6 +7,7 @@ INDEX = "(index)"
 """The name given to a first column that has none, as pandas writes it."""
 
 VALIDATION = r"val|valid|validation|eval|evaluation|dev"
+SETTINGS = r"config|configuration|args|arguments|params|parameters|h(?:yper)?_?param(?:eter)?s"
 
 _NUMBERED = r"(?:_?(?:num|number|no|nr|id|idx|index|count))?"
 _OF_THE_RUN = r"(?:(?:train(?:ing|er)?|current|cur|curr|optim(?:izer)?|opt|grad|n|num|i)_?)?"
@@ -37,7 +38,7 @@ _OF_A_SAMPLE = (
 )
 _SETTING = (
     r"batch_?size|bs|seed|optimizer|weight_decay|dropout|momentum|hidden_\w+|num_\w+|n_layers"
-    r"|(?:output|save|data|log)_(?:dir|path)|params?_\w+|(?:max|n)_epochs"
+    r"|(?:output|save|data|log)_(?:dir|path)|params?_\w+|(?:max|n)_epochs|\w+_weights"
 )
 
 

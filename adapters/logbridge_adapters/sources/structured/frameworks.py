@@ -20,6 +20,12 @@ def _is_plain_log(sample: Sample, step: str) -> bool:
     return set(layout.roles()) <= {step, INDEX} and is_training_log(sample, Options())
 
 
+def _like_detectron2(sample: Sample) -> bool:
+    ours = not sample.columns.keys().isdisjoint({"total_loss", "eta_seconds", "bbox/AP"})
+    in_order = all(list(record) == sorted(record) for record in sample.records)
+    return ours and in_order and not find_step(sample, Options(), Known()).labels()
+
+
 def _like_keras(sample: Sample) -> bool:
     first, *metrics = sample.columns
     ours = first == "epoch" and "loss" in metrics and any(n.startswith("val_") for n in metrics)
@@ -38,7 +44,7 @@ def _llamafactory_ending(items: Iterable[Item]) -> Iterator[Item]:
     """When training ends it logs a row with no loss; a row short of the total means it stopped."""
     outcome = None
     for item in items:
-        if type(item) is tuple:
+        if isinstance(item, tuple):
             record = item[0]
             measured = any(number(v) is not None for n, v in record.items() if "loss" in n)
             done, total = count(record.get("current_steps")), count(record.get("total_steps"))
@@ -51,7 +57,7 @@ def _llamafactory_ending(items: Iterable[Item]) -> Iterator[Item]:
 def _swift_ending(items: Iterable[Item]) -> Iterator[Item]:
     ending = End()
     for item in items:
-        if type(item) is tuple:
+        if isinstance(item, tuple):
             record, line = item
             if "log_history" in record or "model_parameter_info" in record:
                 yield Note("a summary that repeats the history was left out", line.number)
@@ -71,7 +77,7 @@ _FRAMEWORKS = (
         syntax="jsonl",
         file_name="metrics.json",
         columns=Known(step=["iteration"], pace="time", one_run=True),
-        marks=["total_loss", "eta_seconds", "bbox/AP"],
+        looks_right=_like_detectron2,
         settings=["config.yaml"],
     ),
     Framework(

@@ -16,7 +16,7 @@ from logbridge_adapters.sources.structured._layout import Known
 from logbridge_adapters.sources.structured._opening import as_json_lines, as_table
 from logbridge_adapters.sources.structured._rows import Item, decode_records
 from logbridge_adapters.sources.structured._sample import SAMPLE_SIZE, Sample
-from logbridge_adapters.sources.structured._words import counter_rank
+from logbridge_adapters.sources.structured._words import counter_rank, is_sure_counter
 
 _THE_FOLDERS_OWN = r"(?i)(?:train(?:ing)?_)?(?:logs?|metrics|history|progress|results|stats)\."
 _SETTINGS = [
@@ -28,7 +28,11 @@ _NO_LINE = Line("", 0, "\n")
 
 
 def _generic(sample: Sample, log: Log) -> Confidence:
-    return Confidence.GENERIC if is_training_log(sample, log.options) else Confidence.NONE
+    if is_training_log(sample, log.options):
+        return Confidence.GENERIC
+    all_rows = len(sample.records) >= min(SAMPLE_SIZE, len(log.head)) - 2
+    counted = len(sample.records) > 1 and any(map(is_sure_counter, sample.columns))
+    return Confidence.DATA if all_rows and counted else Confidence.NONE
 
 
 def _detect_json_lines(log: Log) -> Confidence:
@@ -45,7 +49,7 @@ def _as_document(log: Log) -> tuple[Sample, bool]:
     try:
         if '"' in log.head_text and len(as_json_lines(log).records) < 2:
             history = History(head_document(_as_one(log.head_text)))
-            return Sample(history.records[:SAMPLE_SIZE]), history.is_lists
+            return Sample.of_log(history.records), history.is_lists
     except InputError:
         pass
     return Sample([]), False

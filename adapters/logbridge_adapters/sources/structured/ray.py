@@ -47,7 +47,7 @@ def _trial(items: Iterable[Item], folder: Location | None) -> Iterator[Item]:
     """The results, less the configuration that each of them repeats."""
     first, done = True, False
     for item in items:
-        if type(item) is tuple:
+        if isinstance(item, tuple):
             record = item[0]
             config = record.pop("config") if isinstance(record.get("config"), dict) else {}
             for name in [name for name in record if name.startswith("config/")]:

@@ -68,7 +68,7 @@ def _is_wandb_chart(names: list[str]) -> bool:
 def _by_wandb_run(items: Iterable[Item], axis: str) -> Iterator[Item]:
     """`<run> - <key>` columns, as one record for each run in a row."""
     for item in items:
-        if type(item) is not tuple:
+        if not isinstance(item, tuple):
             yield item
             continue
         record, line = item
