@@ -68,6 +68,7 @@ def bar(label, done, total, postfix):
             "win (50 games)",
         ),
         ("epoch\t{n}\tloss\t{loss}\nepoch\t{n}\trunning mean\t{acc}", "loss", "running mean"),
+        ("Epoch {n} D Loss: {loss} G Loss: {acc}", "D Loss", "G Loss"),
         ("Época {n}: pérdida {loss} precisión {acc}", "pérdida", "precisión"),
         ("第{n}轮，损失：{loss}，准确率：{acc}%", "损失", "准确率"),
         ("Tree {n} loss {loss} auc {acc}", "loss", "auc"),
@@ -178,6 +179,7 @@ def test_what_was_read_stays_as_the_log_grows(read):
         ("epoch {e} step {i} loss {x}", (5, 10, 15, 20), [5, 10, 15, 20]),
         ("epoch {e} | {i}/30 batches | loss {x}", (10, 20, 10, 20), [10, 20, 40, 50]),
         ("Epoch {e}\nbatch {i}/30 loss {x}", (10, 20, 10, 20), [10, 20, 40, 50]),
+        ("iteration:{e} step:{i}/30, loss:{x}", (10, 20, 10, 20), [10, 20, 40, 50]),
         ("batch {i}/30 loss {x}", (10, 20, 10, 20), [10, 20, 40, 50]),
         ("epoch {e} batch 1{e} global_step {i} loss {x}", (1, 2, 3, 4), [1, 2, 3, 4]),
     ],
@@ -272,6 +274,11 @@ def test_a_launch_that_announces_itself_is_a_new_run(read):
     launch = "Loading the data\n" + thrice("Epoch {n} loss {loss}")
     runs = read(launch + launch.replace("loss 0", "loss 1"))
     assert sorted(run.series["loss"].values[0] for run in runs) == [0.9, 1.9]
+
+
+def test_an_epoch_that_is_begun_anew_keeps_both_points(read):
+    [run] = read("".join(f"Epoch {n}\nloss: 0.{i}\n" for i, n in enumerate((1, 1, 2, 3, 4, 5), 1)))
+    assert list(run.series["loss"].steps) == [1, 1, 2, 3, 4, 5]
 
 
 def test_folds_stay_one_run(read):

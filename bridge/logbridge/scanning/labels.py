@@ -18,7 +18,7 @@ _UNITS = (
     r"|rd|秒|[A-Za-z]{1,12} ?/ ?(?:s|sec|second|min|h|it|iter|step|batch|epoch|sample|img|image)"
 )
 # After a space, a word that has a value of its own is the next name and no unit.
-_UNIT = rf"({_UNITS})(?![^\W\d])| (%)| ({_UNITS})(?![\w-]|[ '\"]*(?:[:=]|\Z))"
+_UNIT = rf"({_UNITS})(?![^\W\d])| (%)| (?![A-Z] \w|min [a-z])({_UNITS})(?![\w-]|[ '\"]*(?:[:=]|\Z))"
 _SEPARATOR = (
     r"[,;|\t:=<>{}\[\]'\"*#~!，；：│]|[^\w\s/@%().+-]|(?<!\w)[-/.+]+(?!\w)"
     r"|-{2,}|\.{2,}|(?<=\w{6})\.(?= )"

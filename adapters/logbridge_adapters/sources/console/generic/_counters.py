@@ -5,8 +5,8 @@ from __future__ import annotations
 import heapq
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from logbridge.scanning.labels import Counter
@@ -26,9 +26,8 @@ class Progress:
         """What is printed beside the first count."""
         self.is_fine = first is not None and first.fine
         self.places, self.counts = array("q"), array("q")
-        sightings = (zip(curve.places, counts, strict=True) for curve, counts in counted)
-        for place, count in heapq.merge(*sightings):
-            if not self.counts or count != self.counts[-1]:
+        for place, count, is_anew in heapq.merge(*starmap(_sightings, counted)):
+            if not self.counts or count != self.counts[-1] or is_anew:
                 self.places.append(place)
                 self.counts.append(int(count))
 
@@ -47,6 +46,13 @@ class Progress:
         """The count in force at each place; before the first, one less than the first."""
         indexes = map(self.index_at, places)
         return array("q", (self.counts[i] if i >= 0 else self.counts[0] - 1 for i in indexes))
+
+
+def _sightings(curve: Curve, counts: Sequence[float]) -> Iterator[tuple[int, float, bool]]:
+    """A heading that nearly always moves on says the same twice only if it was begun anew."""
+    is_heading = not curve.track.values and movement(counts).rises > 0.7 * len(counts)
+    for index, place in enumerate(curve.places):
+        yield place, counts[index], is_heading and index > 0 and counts[index - 1] == counts[index]
 
 
 class Movement(NamedTuple):
@@ -88,13 +94,14 @@ def whole_counters(curve: Curve, *roles: str) -> list[Counter]:
 
 
 def epoch_counter(curve: Curve) -> Counter | None:
-    """The one that is called so, or else the outer of two with no name."""
+    """The one that is called so, or else the outer of two."""
     if named := whole_counters(curve, "epoch"):
         # In `round 3, epoch 1` both are outer counters; the epoch is the one that moves least.
         return min(named, key=lambda counter: movement(curve.counts[counter]).falls)
     moving = [c for c in whole_counters(curve, "unknown", "step") if _advances(curve, c)]
-    for outer, inner in pairwise(moving):
-        if outer.role == "unknown" and movement(curve.counts[inner], curve.counts[outer]).resets:
+    for outer, inner in pairwise(moving if curve.track.has_measure else ()):
+        moves = movement(curve.counts[inner], curve.counts[outer])
+        if moves.resets and moves.rises_within:
             return outer
     return None
 

@@ -17,7 +17,7 @@ def follow(curve: Curve, progress: Progress, notes: list[Note]) -> list[Curve]:
     track, counts = curve.track, progress.counts
     positions = [progress.index_at(place) for place in curve.places]
     # A config dump comes before the first count, or before one that goes back.
-    amid = {at for at in positions if 0 <= at < len(counts) - 1 and counts[at + 1] > counts[at]}
+    amid = {at for at in positions if 0 <= at < len(counts) - 1 and counts[at + 1] >= counts[at]}
     is_regular = 2 * len(amid) >= len(counts) - 1 and track.has_assignments
     is_mostly_amid = 3 * sum(at in amid for at in positions) >= len(curve) > 1
     if not is_mostly_amid or is_regular + track.has_measure + track.varies < 2:

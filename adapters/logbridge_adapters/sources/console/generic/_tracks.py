@@ -167,7 +167,7 @@ class _Collector:
     ) -> None:
         if not found.counters and not found.values:
             return
-        if found.counters and found.values and bar is None:
+        if found.values and bar is None and any(c.role != "unknown" for c in found.counters):
             self._section = ""
         first = found.values[0].name if found.values else ""
         section = self._section if found.values and bar is None else ""
