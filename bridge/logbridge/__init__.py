@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from logbridge._version import __version__
 
 if TYPE_CHECKING:
-    from logbridge.api import import_runs, read, verify
+    from logbridge.api import import_runs, read, undo, verify
     from logbridge.errors import InputError, LogbridgeError, UsageError
     from logbridge.options import Options
     from logbridge.report import Report, Result
@@ -27,6 +27,7 @@ __all__ = [
     "__version__",
     "import_runs",
     "read",
+    "undo",
     "verify",
 ]
 

@@ -28,10 +28,9 @@ def read(*paths: PathLike, options: Options | None = None) -> list[Run]:
 
 def import_runs(*paths: PathLike, to: Targets, options: Options | None = None) -> Report:
     """Send the trackers what they lack of these runs. Failures are in the report: check `ok`."""
-    from logbridge.jobs import run_job
-    from logbridge.sync.reconcile import reconcile
+    from logbridge.importing import import_job
 
-    return run_job(reconcile, paths, _targets(to), options or Options(), Progress())
+    return import_job(paths, _targets(to), options or Options(), Progress())
 
 
 def verify(*paths: PathLike, to: Targets, options: Options | None = None) -> Report:
@@ -40,6 +39,16 @@ def verify(*paths: PathLike, to: Targets, options: Options | None = None) -> Rep
     from logbridge.sync.verification import verify_run
 
     return run_job(verify_run, paths, _targets(to), options or Options(), Progress())
+
+
+def undo(report: Report | PathLike, *, to: Targets = (), options: Options | None = None) -> Report:
+    """Remove the runs that an import created, unless they have grown since. It does not ask.
+
+    A report holds no credentials: where the import's targets had any, give them again as `to`.
+    """
+    from logbridge.backfill.undo import undo_job
+
+    return undo_job(report, _targets(to), options or Options(), Progress())
 
 
 def _targets(to: Targets) -> list[Target]:

@@ -42,6 +42,15 @@ class Location(ABC):
     @abstractmethod
     def modified(self) -> float: ...
 
+    def size(self) -> int:
+        with self.open() as stream:
+            return stream.seek(0, os.SEEK_END)
+
+    @property
+    def growing(self) -> bool:
+        """It is being followed, so points that later text could change are held back."""
+        return False
+
     def address(self) -> str | None:
         """What says "the same place" from one import to the next, if anything does."""
         return str(self)

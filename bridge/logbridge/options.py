@@ -1,10 +1,12 @@
 """Everything that a user can ask for, as one object."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from typing import Any, Literal, TypeAlias
 
+from logbridge.errors import UsageError
 from logbridge.events import Outcome, ParamValue
 
 OnRestart: TypeAlias = Literal["keep", "last", "split", "continue"]
@@ -14,6 +16,11 @@ Decimal: TypeAlias = Literal["point", "comma"]
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """Each field is the command-line option of the same name."""
+
+    # Which logs are taken from a folder
+    since: datetime | None = None
+    include_paths: Sequence[str] = ()
+    exclude_paths: Sequence[str] = ()
 
     # How logs are decoded
     format: str | None = None
@@ -41,12 +48,36 @@ class Options:
     # How a run is labelled
     id: str | None = None
     name: str | None = None
+    group: str | None = None
+    """Empty for none, even where a sweep is recognised."""
     tags: Mapping[str, str] = field(default_factory=dict)
     params: Mapping[str, ParamValue] = field(default_factory=dict)
     status: Outcome | None = None
+    ci_tags: bool = False
     attach: bool = False
+    manifest: str | os.PathLike[str] | None = None
 
     # How it is written
     dry_run: bool = False
     replace: bool = False
+    follow: bool = False
+    idle_timeout: float | None = None
     retry_for: float = 120.0
+    max_rate: float | None = None
+    report: str | os.PathLike[str] | None = None
+
+    # Who does the work
+    jobs: int | None = None
+    shard: tuple[int, int] | None = None
+    """`(I, N)`, with I from 1."""
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.shard and not 1 <= self.shard[0] <= self.shard[1]:
+            raise UsageError("--shard I/N counts I from 1 to N")
+        if self.idle_timeout is not None and not self.follow:
+            raise UsageError("--idle-timeout needs --follow")
+        if self.jobs is not None and self.jobs < 1:
+            raise UsageError("--jobs must be at least 1")
+        if self.max_rate is not None and not self.max_rate > 0:
+            raise UsageError("--max-rate must be above 0")

@@ -1,8 +1,8 @@
 """What an import or a verification did, run by run."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
 
 Action: TypeAlias = Literal[
     "created",
@@ -11,6 +11,7 @@ Action: TypeAlias = Literal[
     "replaced",
     "unchanged",
     "skipped",
+    "removed",
     "verified",
     "differs",
     "failed",
@@ -30,6 +31,9 @@ class Result:
     name: str | None = None
     format: str | None = None
     tracker: str | None = None
+    place: str | None = None
+    """The experiment or project, where a template or the manifest chose it."""
+    group: str | None = None
     run_id: str | None = None
     link: str | None = None
     series: int = 0
@@ -52,16 +56,32 @@ class Report:
     viewers: Sequence[str] = ()
     """For each tracker, the link or command that shows the runs."""
     dry_run: bool = False
+    unrecognised: Mapping[str, str] = field(default_factory=dict)
+    """What a walk met that may be a log and was not read, with the reason."""
+    complete: bool = True
+    """False if the job was interrupted, or a tracker was down."""
+    job: str = ""
+    """The runs that this job created carry it, which is how `undo` finds them."""
+    paths: Sequence[str] = ()
+    targets: Sequence[Mapping[str, Any]] = ()
+    """Each place that the job reached: its `tracker` and `settings`, without credentials."""
 
     @property
     def ok(self) -> bool:
-        return all(result.ok for result in self.results)
+        return self.complete and all(result.ok for result in self.results)
 
     def to_json(self) -> dict[str, object]:
         return {
             "version": REPORT_VERSION,
             "ok": self.ok,
             "dry_run": self.dry_run,
+            "complete": self.complete,
+            "job": self.job,
+            "paths": list(self.paths),
+            "targets": list(self.targets),
             "results": [vars(result) for result in self.results],
+            "unrecognised": [
+                {"source": source, "message": why} for source, why in self.unrecognised.items()
+            ],
             "viewers": list(self.viewers),
         }

@@ -9,14 +9,17 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from logbridge.events import Attachment, Outcome, ParamValue
 from logbridge.locks import folder_lock, machine_lock
 from logbridge.run import Series
 
 __all__ = [
+    "Address",
+    "Addressed",
     "Description",
+    "Grouping",
     "Limits",
     "Sample",
     "Setting",
@@ -141,6 +144,30 @@ class Sink(Protocol):
         """Release connections and files. Runs that are not sealed stay unsealed."""
 
 
+class Address(NamedTuple):
+    settings: Mapping[str, object]
+    """They open the same place from any working directory, with no variable set."""
+    public: Mapping[str, object]
+    """The same with `[redacted]` for credentials, for the report."""
+    paths: Sequence[str] = ()
+    """The local files and folders that the sink writes. A walk passes over them."""
+
+
+@runtime_checkable
+class Addressed(Protocol):
+    """Optional for a sink whose place depends on more than the settings that the user gave."""
+
+    def address(self) -> Address: ...
+
+
+@runtime_checkable
+class Grouping(Protocol):
+    """Optional for a sink in which a group is a thing of its own."""
+
+    def tidy_groups(self) -> None:
+        """At the end of a job, make each group fit its runs, and remove those that have none."""
+
+
 class Setting(NamedTuple):
     """An option of one tracker: `Setting("logdir", ..., "DIR")` becomes `--logdir DIR`."""
 
@@ -148,6 +175,8 @@ class Setting(NamedTuple):
     help: str
     metavar: str | None = None
     """None makes it a flag."""
+    per_run: bool = False
+    """It can be a template, or a manifest's column: one sink is opened for each value."""
 
 
 @dataclass(frozen=True, kw_only=True)

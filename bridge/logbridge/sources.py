@@ -59,5 +59,7 @@ class Source:
     """URL schemes that this source reads by itself, from `log.location.url`."""
     parts: Callable[[Log], Iterable[str]] | None = None
     """For a store of many runs: a key for each. `decode` gets one at a time, as `log.part`."""
+    is_own_output: Callable[[Log], bool] = lambda _: False
+    """Whether logbridge itself wrote this run. A walk passes over it."""
     native: Callable[[str, str], NativeName] | None = None
     """(tracker, series name) to what `--names native` calls the series there."""

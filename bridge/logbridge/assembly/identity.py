@@ -54,12 +54,28 @@ class Identity:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """Where a run lies, as templates see it: counted from the path that the user gave."""
+
+    path: str = ""
+    folders: tuple[str, ...] = ()
+    file: str = ""
+
+
+@dataclass(frozen=True)
 class Asked:
     """The labels that the user gave. Only a new one overrules an edit made in the tracker."""
 
     name: bool = False
     tags: Collection[str] = ()
+    once: Collection[str] = ()
+    """Tags that are set only where they are absent, so that a retried job changes nothing."""
     status: Outcome | None = None
+    by_place: bool = False
+    """They come from a template or a manifest, so a copy of the log elsewhere may have others."""
+    origin: Origin = Origin()
+    settings: Mapping[str, str] = field(default_factory=dict)
+    """The manifest's experiment or project."""
 
 
 def decoding_key(options: Options) -> str:

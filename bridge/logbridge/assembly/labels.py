@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
+from logbridge import templates
 from logbridge.assembly.history import digest
-from logbridge.assembly.identity import Asked
 from logbridge.assembly.notes import Notes, listed
 from logbridge.assembly.params import as_params, storable
 from logbridge.errors import InputError
@@ -20,6 +20,9 @@ def apply_options(run: Run, options: Options) -> Run:
     kept = _selected(run, options, notes)
     renamed = _renamed(kept, options.rename, notes)
     params = as_params([options.params], notes)
+    given = [options.name, *options.tags.values()]
+    by_place = run._asked.by_place or any(map(templates.is_template, given))
+    options = _filled(options, replace(run, params={**run.params, **params}))
     tags = {key: str(value) for key, value in as_params([options.tags], notes).items()}
     if options.strict and (warnings := [str(note) for note in notes if note.warning]):
         raise InputError(f"--strict refuses it: {'; '.join(warnings)}")
@@ -30,17 +33,36 @@ def apply_options(run: Run, options: Options) -> Run:
         name=storable(" ".join(filter(None, [options.name, *suffixes])))
         if options.name
         else run.name,
+        group=run.group if options.group is None else storable(options.group) or None,
         series={renamed.get(name, name): run.series[name] for name in kept},
         params={**run.params, **params},
         tags={**run.tags, **tags},
         notes=list(notes),
         attachments=run.attachments if options.attach else (),
-        _asked=Asked(bool(options.name), tuple(tags), options.status),
+        _asked=replace(
+            run._asked,
+            name=bool(options.name),
+            tags=tuple(tags),
+            status=options.status,
+            by_place=by_place,
+        ),
         _identity=replace(
             identity,
             given_id=options.id,
             naming=digest(sorted(renamed.items()), length=8) if renamed else "",
         ),
+    )
+
+
+def _filled(options: Options, run: Run) -> Options:
+    def fill(template: str) -> str:
+        return templates.fill(template, run, options.timezone)
+
+    return replace(
+        options,
+        name=options.name and fill(options.name),
+        group=options.group and fill(options.group),
+        tags={key: fill(str(text)) for key, text in options.tags.items()},
     )
 
 

@@ -15,6 +15,7 @@ from logbridge.errors import LogbridgeError, UsageError
 _COMMANDS = {
     "import": ("importing", "Send logs to a tracker, exactly once."),
     "verify": ("verifying", "Read a tracker back and compare every point."),
+    "undo": ("undoing", "Remove the runs that an import created."),
     "inspect": ("inspecting", "Show what logbridge reads in a log."),
     "dump": ("dumping", "Write a log's events as JSON Lines, or its points as CSV."),
     "formats": ("formats", "List the formats that logbridge reads."),

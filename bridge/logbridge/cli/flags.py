@@ -103,6 +103,19 @@ def _encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
+def _since(text: str) -> datetime:
+    if found := re.fullmatch(r"(\d{1,4})([hdw])", text):
+        hours = int(found[1]) * {"h": 1, "d": 24, "w": 168}[found[2]]
+        return datetime.now(UTC) - timedelta(hours=hours)
+    return moment(text)
+
+
+def _shard(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)):
+        raise ValueError(f"{text!r} is not of the form I/N, as in 1/8")
+    return int(found[1]), int(found[2])
+
+
 def paths() -> click.Argument:
     return click.Argument(
         ["paths"], nargs=-1, required=True, metavar="PATH...", type=click.Path(readable=False)
@@ -170,7 +183,9 @@ def reading() -> list[click.Parameter]:
             "For clocks with no zone. [default: local]",
             callback=converted(_zone),
         ),
-        flag("--name NAME", "The run's name."),
+        flag("--name NAME", "The run's name, or a template such as '{dir[0]}/{params.lr}'."),
+        flag("--group NAME", "Group the runs, as a sweep is: a name, a template, or '' for none."),
+        flag("--manifest FILE", "Names, owners, tags and dates run by run, as CSV or TOML."),
         flag("--tag KEY=VALUE", "Add a tag. Repeatable.", to="tags", **pairs),
         flag(
             "--param KEY=VALUE",
@@ -180,6 +195,23 @@ def reading() -> list[click.Parameter]:
             callback=converted(_typed_pairs),
         ),
         flag("--strict", "Fail if any line has to be skipped."),
+        flag(
+            "--since DATE",
+            "Only logs modified since then; also as 12h, 7d or 2w.",
+            callback=converted(_since),
+        ),
+        flag(
+            "--include-path GLOB",
+            "In a folder, only these files and folders. Repeatable.",
+            to="include_paths",
+            multiple=True,
+        ),
+        flag(
+            "--exclude-path GLOB",
+            "In a folder, not these files and folders. Repeatable.",
+            to="exclude_paths",
+            multiple=True,
+        ),
     ]
 
 
@@ -209,12 +241,21 @@ def tracking() -> list[click.Parameter]:
             "The log's own series names (the default), or those that its framework would log.",
             type=click.Choice(["log", "native"]),
         ),
-        flag(
-            "--retry-for SECONDS",
-            f"How long a failing tracker is tried. [default: {Options.retry_for:g}]",
-            type=click.FloatRange(min=0),
-        ),
+        retry_for(),
+        flag("--max-rate POINTS", "Send or read at most this many points a second.", type=float),
+        flag("--report FILE", "Write each run's result as JSON, which `undo` takes."),
+        flag("--jobs N", "Work in this many processes.", type=int),
+        flag("--shard I/N", "Do only part I of N, counted from 1.", callback=converted(_shard)),
+        flag("--scheduler ADDRESS", "Hand the work to this Dask cluster."),
     ]
+
+
+def retry_for() -> click.Option:
+    return flag(
+        "--retry-for SECONDS",
+        f"How long a failing tracker is tried. [default: {Options.retry_for:g}]",
+        type=click.FloatRange(min=0),
+    )
 
 
 def writing() -> list[click.Parameter]:
@@ -223,6 +264,13 @@ def writing() -> list[click.Parameter]:
             "--status",
             "How the run ended, whatever the log says.",
             type=click.Choice(get_args(Outcome), case_sensitive=False),
+        ),
+        flag("--ci-tags", "Tag runs with the commit, branch and job of GitHub, GitLab or Slurm."),
+        flag("--follow", "Keep the tracker in step while the logs grow. `-` is passed through."),
+        flag(
+            "--idle-timeout SECONDS",
+            "Stop following after this long with no news.",
+            type=click.FloatRange(min=0, min_open=True),
         ),
         flag("--attach", "Upload the log itself, and a tracker's artifacts."),
         flag("--replace", "Import anew, then remove the stored run."),
@@ -244,10 +292,10 @@ def targets_from(given: Mapping[str, Any]) -> list[Target]:
     used = {setting.name for tracker in chosen for setting in tracker.settings}
     source = click.get_current_context().get_parameter_source
     for tracker in registry.trackers().values():
-        for name, _, _ in tracker.settings:
+        for name, *_ in tracker.settings:
             if name not in used and source(name) is click.core.ParameterSource.COMMANDLINE:
                 raise UsageError(f"--{name.replace('_', '-')} needs --to {tracker.name}")
     return [
-        Target(tracker.name, **{name: given[name] or None for name, _, _ in tracker.settings})
+        Target(tracker.name, **{name: given[name] or None for name, *_ in tracker.settings})
         for tracker in chosen
     ]

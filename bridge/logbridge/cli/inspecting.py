@@ -7,6 +7,7 @@ import sys
 import textwrap
 from collections.abc import Iterator
 from datetime import datetime, timedelta, tzinfo
+from itertools import chain, islice
 from typing import Any
 
 import click
@@ -15,13 +16,16 @@ from logbridge import explaining
 from logbridge.cli import flags
 from logbridge.cli.charts import chart, sparkline
 from logbridge.cli.explanations import explanation_json, explanation_lines
+from logbridge.cli.plan_table import table, unrecognised_lines
 from logbridge.cli.runs import Runs
-from logbridge.cli.terminal import short_path, shown, styled
+from logbridge.cli.terminal import counted, short_path, shown, styled
 from logbridge.errors import UsageError
 from logbridge.run import Run, Series
 
 _CHART_HEIGHT = 8
 _MOST_PARAMS = 12
+_MOST_DETAILED_RUNS = 3
+_OVERVIEW = ("name", "series", "points", "start", "times", "outcome", "format", "source")
 
 
 @click.command(
@@ -54,13 +58,20 @@ def command(paths: tuple[str, ...], plot: bool, explain: bool, as_json: bool, **
         described = [_as_json(run) for run in runs]
         errors = [vars(problem) for problem in runs.problems]
         shapes = {"shapes": list(map(explanation_json, explanations))} if explain else {}
-        click.echo(
-            json.dumps({"version": 1, "runs": described, "errors": errors} | shapes, indent=2)
-        )
+        passed = [{"source": source, "message": why} for source, why in runs.unrecognised.items()]
+        document = {"version": 1, "runs": described, "errors": errors, "unrecognised": passed}
+        click.echo(json.dumps(document | shapes, indent=2))
     else:
         width = min(120, shutil.get_terminal_size().columns)
         unicode = "utf" in (sys.stdout.encoding or "").lower()
-        for number, run in enumerate(runs):
+        stream = iter(runs)
+        few = list(islice(stream, _MOST_DETAILED_RUNS + 1))
+        if len(few) > _MOST_DETAILED_RUNS and not plot:
+            rows = [_overview(run, options.timezone) for run in chain(few, stream)]
+            click.echo("\n".join(table(_OVERVIEW, rows)))
+            click.echo(f"{len(rows):,} runs; inspect one of them to see its series")
+            few = []
+        for number, run in enumerate(chain(few, stream)):
             lines = [*_facts(run, width, options.timezone), "", *_table(run, width, unicode)]
             for name, series in run.series.items() if plot else ():
                 lines += [
@@ -69,9 +80,19 @@ def command(paths: tuple[str, ...], plot: bool, explain: bool, as_json: bool, **
                     *chart(series, width, _CHART_HEIGHT, unicode),
                 ]
             click.echo("\n" * bool(number) + "\n".join(lines))
+        for line in unrecognised_lines(runs.unrecognised):
+            click.echo(line)
         for explanation in explanations:
             click.echo("\n".join(explanation_lines(explanation)))
     runs.exit()
+
+
+def _overview(run: Run, zone: tzinfo | None) -> tuple[object, ...]:
+    start = f"{datetime.fromtimestamp(run.start).astimezone(zone):%Y-%m-%d %H:%M}"
+    name = "/".join(filter(None, [run.group, run.name]))
+    warnings = sum(note.warning for note in run.notes)
+    source = short_path(run.source) + (f" ({counted(warnings, 'warning')})" if warnings else "")
+    return name, len(run.series), run.points, start, run.time_kind, run.outcome, run.format, source
 
 
 def _facts(run: Run, width: int, zone: tzinfo | None) -> Iterator[str]:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from logbridge import registry
 from logbridge.locations import Location
+from logbridge.manifest import Labels
 from logbridge.options import Options
 
 # More files than this side by side, with no layout to bind them, are a collection of runs.
@@ -23,6 +24,10 @@ class Found:
     folder: Location | None = None
     """Its run folder, where the framework's layout gives one."""
     part: str | None = None
+    root: Location | None = field(default=None, compare=False)
+    """Where the walk that met it began; None if the user named it."""
+    own_output: bool = field(default=False, compare=False)
+    labels: Labels | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -41,9 +46,9 @@ def bundle(found: Iterable[Found], options: Options) -> Iterator[Bundle]:
     sources = {log.format: registry.source(log.format, options) for log in logs}
     owners = [log for log in logs if sources[log.format].owns_folder and log.folder]
     owned = {folder for log in owners for folder in (log.folder, log.location.parent)}
-    # Such a source reads a whole run from any one of its files. Its parts give the runs' order.
+    # Such a source reads a whole run from any one of its files.
     chosen = {log.folder: log for log in owners}
-    for folder, log in sorted(chosen.items(), key=lambda item: item[1].part or ""):
+    for folder, log in chosen.items():
         if folder and owned.isdisjoint(_ancestors(folder)):
             yield Bundle((log,))
     others = []

@@ -1,103 +1,137 @@
 """From what the user named to the logs that are there."""
 
+import logging
 import os
-import shutil
-import sys
-import tempfile
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import Any, TypeAlias
 
 from logbridge import registry
-from logbridge.discovery.bundles import Bundle, Found, bundle
-from logbridge.discovery.detection import UnrecognisedError, detect
+from logbridge.assembly.notes import listed
+from logbridge.discovery import clutter
+from logbridge.discovery.archives import Archive, Member
+from logbridge.discovery.bundles import Bundle, Found
+from logbridge.discovery.detection import detect
+from logbridge.discovery.problems import Problem
+from logbridge.discovery.roots import locate, matches, steps
+from logbridge.discovery.scan import Entry, Scan, parts
+from logbridge.discovery.window import bundled
 from logbridge.errors import InputError, LogbridgeError, UsageError
-from logbridge.locations import LocalPath, Location, Piped, Url
+from logbridge.locations import Location, Url
+from logbridge.manifest import Manifest
 from logbridge.options import Options
-from logbridge.sources import Log, Source
+from logbridge.secrets import redact
+
+__all__ = ["Mapper", "PathLike", "Problem", "discover"]
 
 PathLike: TypeAlias = str | os.PathLike[str]
+Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+"""`map`, or one that keeps the order while other processes do the work."""
 
-
-@dataclass(frozen=True)
-class Problem:
-    """An input that gives no run."""
-
-    source: str
-    message: str
-    skipped: bool = False
-    """It was left out on purpose."""
-
-    def __str__(self) -> str:
-        return f"{self.source}: {self.message}"
+_ENTRIES_A_SCAN = 12
+_NO_MATCH = "no file or folder matches this pattern"
+_log = logging.getLogger("logbridge")
 
 
 def discover(
-    paths: Iterable[PathLike], options: Options, scratch: Path
+    paths: Iterable[PathLike],
+    options: Options,
+    scratch: Path,
+    outputs: Collection[str] = (),
+    mapper: Mapper = map,
 ) -> Iterator[Bundle | Problem]:
-    """`scratch` holds piped input for as long as the bundles are in use."""
-    found: dict[Found, None] = {}
-    for path in paths:
-        location = _locate(os.fspath(path), scratch)
-        try:
-            found.update(dict.fromkeys(_logs_at(location, options)))
-        except UsageError:
-            raise
-        except (LogbridgeError, OSError) as error:
-            yield Problem(str(location), describe(error))
-    yield from bundle(found, options)
+    """`scratch` must last as long as the bundles. `outputs` are the paths that the job writes."""
+    manifest = Manifest(options.manifest) if options.manifest else None
+    outputs = [os.path.realpath(path) for path in outputs]
+
+    def everything() -> Iterator[Found | Problem]:
+        for path in [os.fspath(one) for one in paths]:
+            shown: object = redact(path)
+            try:
+                shown = location = locate(path, scratch)
+                yield from _logs_at(Scan(location, options, scratch, outputs), mapper)
+            except UsageError:
+                raise
+            except (LogbridgeError, OSError) as error:
+                yield Problem.of(shown, error)
+
+    old = 0
+    for item in bundled(everything(), options):
+        if isinstance(item, Bundle) and manifest:
+            item = Bundle(tuple(_labelled(log, manifest) for log in item.logs))
+        if isinstance(item, Bundle) and _is_old(item, options):
+            old += 1
+        else:
+            yield item
+    if old:
+        _log.warning("--since leaves out %s older log%s", f"{old:,}", "s" * (old > 1))
+    if manifest and manifest.unused:
+        _log.warning("%s: no log was found at %s", options.manifest, listed(manifest.unused))
 
 
-def describe(error: Exception) -> str:
-    return (error.strerror if isinstance(error, OSError) else None) or str(error)
-
-
-def _locate(path: str, scratch: Path) -> Location:
-    if path == "-":
-        return _spool(sys.stdin.buffer, scratch)
-    if "://" in path:
-        return Url(path)
-    if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
-        with open(path, "rb") as pipe:
-            return _spool(pipe, scratch)
-    return LocalPath.of(path)
-
-
-def _spool(pipe: IO[bytes], scratch: Path) -> Piped:
-    with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as spool:
-        shutil.copyfileobj(pipe, spool)
-    return Piped(Path(spool.name))
-
-
-def _logs_at(location: Location, options: Options) -> list[Found]:
+def _logs_at(scan: Scan, mapper: Mapper) -> Iterator[Found | Problem]:
+    """A file that the user names is always tried, whatever it is called."""
+    location, options = scan.root, scan.options
     if isinstance(location, Url):
         scheme = location.url.partition("://")[0]
-        for source in registry.sources().values():
-            if scheme in source.schemes:
-                return list(_parts(location, source, options))
-        raise InputError(f"no format reads {scheme}:// addresses")
-    if location.is_file():
-        return list(_parts(location, detect(location, options), options))
-    if not location.is_dir():
-        raise InputError("there is no such file or folder")
-    if logs := list(_walk(location, options)):
-        return logs
-    raise InputError("no training log was recognised in this folder")
+        source = next(one for one in registry.sources().values() if scheme in one.schemes)
+        yield from parts(location, source, options)
+    elif location.is_dir():
+        scan = replace(scan, own_output=_is_own_output(location, scan.outputs))
+        yield from _some(_walk(scan, [Entry(location)], mapper), "in this folder")
+    elif not location.is_file():
+        root, found = matches(location)
+        if not found:
+            raise InputError("there is no such file or folder" if root == location else _NO_MATCH)
+        entries = [Entry(one, steps(root, one)) for one in found]
+        yield from _some(_walk(replace(scan, root=root), entries, mapper), "in what this matches")
+    elif archive := Archive.of(location, scan.scratch, options.attach):
+        top = Member(archive)
+        yield from _some(_walk(replace(scan, root=top), [Entry(top)], mapper), "in this archive")
+    else:
+        yield from parts(location, detect(location, options), options)
 
 
-def _walk(folder: Location, options: Options) -> Iterator[Found]:
-    for entry in folder.iterdir():
-        if entry.is_dir():
-            yield from _walk(entry, options)
-        elif entry.is_file():
-            try:
-                yield from _parts(entry, detect(entry, options), options)
-            except UnrecognisedError:
-                continue
+def _walk(scan: Scan, entries: list[Entry], mapper: Mapper) -> Iterator[Found | Problem]:
+    shares = (entries[at : at + _ENTRIES_A_SCAN] for at in range(0, len(entries), _ENTRIES_A_SCAN))
+    for results, left in mapper(scan, shares):
+        yield from results
+        yield from _walk(scan, left, mapper)
 
 
-def _parts(location: Location, source: Source, options: Options) -> Iterator[Found]:
-    parts = source.parts(Log(location, options)) if source.parts else [None]
-    folder = source.folder(location)
-    return (Found(location, source.name, folder, part) for part in parts)
+def _some(items: Iterable[Found | Problem], where: str) -> Iterator[Found | Problem]:
+    anything = False
+    for item in items:
+        anything |= not (item.own_output if isinstance(item, Found) else item.skipped)
+        yield item
+    if not anything:
+        raise InputError(f"no training log was recognised {where}")
+
+
+def _is_own_output(folder: Location, outputs: Collection[str]) -> bool:
+    """Whether the user named a tracker's folder itself, other than the one being written."""
+    marks = [
+        folder / clutter.OWN_FOLDER_MARK,
+        folder / clutter.OWN_LOGDIR_MARK,
+        folder.parent / clutter.OWN_LOGDIR_MARK,
+    ]
+    return folder.address() not in outputs and (
+        folder.name in ("wandb", "mlruns") or any(one.is_file() or one.is_dir() for one in marks)
+    )
+
+
+def _labelled(log: Found, manifest: Manifest) -> Found:
+    path = steps(log.root or log.location.parent, log.location)
+    return replace(log, labels=manifest.labels(log.location, path))
+
+
+def _is_old(bundle: Bundle, options: Options) -> bool:
+    """A run is taken whole or not at all: its older files may hold its first points."""
+    if (since := options.since) is None:
+        return False
+    limit = (since if since.tzinfo else since.replace(tzinfo=options.timezone)).timestamp()
+    try:
+        return all(log.location.modified() < limit for log in bundle.logs)
+    except (LogbridgeError, OSError):
+        return False  # reading it will say what is wrong

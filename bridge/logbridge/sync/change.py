@@ -16,6 +16,8 @@ from logbridge.sync.plan import Plan
 from logbridge.sync.record import Record
 from logbridge.sync.timing import missing_series, time_shift
 
+REPLACE_OFFER = "--replace imports it anew"
+
 _EVIDENCE: dict[Outcome | None, int] = {None: 0, "killed": 1, "failed": 2, "finished": 2}
 _ERROR_TAG = "logbridge.error"
 _MAX_KEYS = 24
@@ -104,6 +106,8 @@ def next_change(plan: Plan, match: Match, stored: Mapping[str, Series] | None) -
     grew = bool(points) and match.lead >= 0
     ended = match.lead >= 0 and _EVIDENCE[run.outcome] > _EVIDENCE[old.outcome]
     asked = {key: value for key, value in _asked(plan).items() if old.asked.get(key) != value}
+    if _is_labelled_elsewhere(plan, match) and not grew:
+        asked = {key: value for key, value in asked.items() if key not in old.asked}
     follows = ended or (grew and (old.sealed or old.plan != plan.digest) and match.lead != 0)
     if follows:
         record = replace(
@@ -117,6 +121,7 @@ def next_change(plan: Plan, match: Match, stored: Mapping[str, Series] | None) -
     name = run.name if _label("name") in asked and run.name != match.stored.name else None
     params, tags = _params(plan, match)
     tags |= {key: text for key, text in plan.asked_tags.items() if _label("tag", key) in asked}
+    tags |= {k: plan.tags[k] for k in run._asked.once if k not in match.stored.tags}
     if points or ended or not old.sealed:
         tags = {**_own_tags(plan, match.stored, old), **tags}
     tags = {key: text for key, text in tags.items() if match.stored.tags.get(key) != text}
@@ -133,6 +138,12 @@ def next_change(plan: Plan, match: Match, stored: Mapping[str, Series] | None) -
     return Change(
         record, _sealed(record, plan, attachments), points, name, params, tags, attachments
     )
+
+
+def _is_labelled_elsewhere(plan: Plan, match: Match) -> bool:
+    """Otherwise two copies of a log would take turns at renaming their run, pass after pass."""
+    source = plan.fit_tag(plan.run.source)
+    return plan.run._asked.by_place and match.stored.tags.get("logbridge.source", source) != source
 
 
 def _with_points(
@@ -212,7 +223,7 @@ def _refuse_other_dates(plan: Plan, record: Record) -> None:
 def conflict(reason: str) -> ConflictError:
     return ConflictError(
         f"the run is already stored, and its points would have to change: {reason}. "
-        "Nothing was written; --replace imports it anew"
+        f"Nothing was written; {REPLACE_OFFER}"
     )
 
 

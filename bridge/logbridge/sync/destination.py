@@ -1,7 +1,8 @@
 """An open tracker, and what importing and verifying a run have in common."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from logbridge.options import Options
 from logbridge.progress import Progress
@@ -10,6 +11,7 @@ from logbridge.run import Run, Series
 from logbridge.secrets import redact
 from logbridge.sinks import Sink, StoredRun
 from logbridge.sync.matching import Finding, find_match
+from logbridge.sync.pace import Pace
 from logbridge.sync.plan import Plan
 from logbridge.sync.retry import Patience
 
@@ -20,6 +22,10 @@ class Destination:
     sink: Sink
     options: Options
     progress: Progress
+    job: str = ""
+    pace: Pace = field(default_factory=lambda: Pace(None))
+    index: Path | None = None
+    """A listing of the tracker from early in the job, if the job is large enough for one."""
 
     def __post_init__(self) -> None:
         self.patience = Patience(self.options.retry_for)
@@ -56,6 +62,7 @@ class Visit:
     def points(self, stored: StoredRun) -> Mapping[str, Series]:
         if stored.id not in self._points:
             self._points = {stored.id: self.sink.read(stored)}
+            self.destination.pace.spend(sum(map(len, self._points[stored.id].values())))
         return self._points[stored.id]
 
     def result(
@@ -69,6 +76,7 @@ class Visit:
             name=stored.name if stored else self.run.name,
             format=self.run.format,
             tracker=self.destination.tracker,
+            group=self.run.group,
             run_id=stored.id if stored else None,
             link=redact(stored.link) if stored else None,
             series=len(self.run.series),

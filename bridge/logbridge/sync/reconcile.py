@@ -4,16 +4,18 @@ After any error the whole comparison starts over, so no write is ever repeated b
 """
 
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 
 from logbridge.errors import LogbridgeError, TrackerError, TrackerUnavailableError, TransientError
 from logbridge.report import Action, Result
-from logbridge.run import Run
+from logbridge.run import Run, Series
 from logbridge.samples import batches, samples
 from logbridge.sinks import StoredRun
 from logbridge.sync.change import Change, conflict, first_change, needs_points, next_change
 from logbridge.sync.destination import Destination, Visit
-from logbridge.sync.matching import Finding, Match
+from logbridge.sync.index import look_up
+from logbridge.sync.matching import Finding, Match, find_match
 
 _GOOD_TIMES = ("recorded", "derived")
 
@@ -31,6 +33,18 @@ def reconcile(run: Run, destination: Destination) -> Result:
         return upload.result("failed", upload.stored, str(error))
 
 
+class _NeedsPointsError(Exception):
+    pass
+
+
+def _no_points(stored: StoredRun) -> Mapping[str, Series]:
+    raise _NeedsPointsError
+
+
+def _count(series: Mapping[str, Series]) -> int:
+    return sum(map(len, series.values()))
+
+
 class _Upload(Visit):
     def __init__(self, run: Run, destination: Destination) -> None:
         super().__init__(run, destination)
@@ -43,6 +57,8 @@ class _Upload(Visit):
         self._renamed = False
 
     def attempt(self) -> Result:
+        if self._due is None and (result := self._settle_from_index()):
+            return result
         if self.options.dry_run:
             return self._reconcile()
         while True:
@@ -62,6 +78,34 @@ class _Upload(Visit):
         held = self.run.points - self._left
         return f". At least {held:,} of {self.run.points:,} points are stored; {again}"
 
+    def _settle_from_index(self) -> Result | None:
+        """The result, if the job's listing shows that nothing has to be read or written."""
+        if self.destination.index is None or self.options.replace:
+            return None
+        try:
+            finding = find_match(self.plan, look_up(self.destination.index, self.keys), _no_points)
+        except _NeedsPointsError:
+            return None
+        if (match := finding.match) is None:
+            return self._create(finding) if self.options.dry_run else None
+        if match.stored.deleted:
+            return self._skip(match)
+        if finding.obsolete or needs_points(self.plan, match.record):
+            return None
+        return None if next_change(self.plan, match, None) else self._continue(match, finding)
+
+    def _skip(self, match: Match) -> Result:
+        reason = "the run was deleted in the tracker; --replace imports it anew"
+        return self.result("skipped", match.stored, reason)
+
+    def _claimed(self, change: Change, points: int) -> Change:
+        """Note in the record that all the run's points, this many, are this job's."""
+        job = self.destination.job
+        record, sealed = (
+            replace(one, job=job, job_points=points) for one in (change.record, change.sealed)
+        )
+        return replace(change, record=record, sealed=sealed)
+
     def _reconcile(self) -> Result:
         self.hints.clear()
         finding = self.look()
@@ -69,8 +113,7 @@ class _Upload(Visit):
         if match is None or self._must_replace(match):
             return self._create(finding)
         if match.stored.deleted:
-            reason = "the run was deleted in the tracker; --replace imports it anew"
-            return self.result("skipped", match.stored, reason)
+            return self._skip(match)
         if finding.attempts:
             raise conflict("it was imported with --on-restart split")
         return self._continue(match, finding)
@@ -84,6 +127,7 @@ class _Upload(Visit):
     def _create(self, finding: Finding) -> Result:
         old = [finding.match.stored, *finding.obsolete, *finding.attempts] if finding.match else []
         change = first_change(self.plan, self._born, sorted(stored.id for stored in old))
+        change = self._claimed(change, _count(change.points))
         self._hint_at_new_run(finding)
         if self.options.dry_run:
             return self.result("replaced" if old else "created", None, written=self.run.points)
@@ -103,6 +147,10 @@ class _Upload(Visit):
         self.stored = stored = match.stored
         points = self.points(stored) if needs_points(self.plan, match.record) else None
         change = next_change(self.plan, match, points)
+        if change and points is not None and match.record.job == self.destination.job:
+            # Points that someone else added stay theirs.
+            own = min(_count(points), match.record.job_points) + _count(change.points)
+            change = self._claimed(change, max(own, match.record.job_points))
         self._hint_at_stored_run(match)
         if self._action == "unchanged":
             if match.record.born == self._born or (change and self.options.replace):
@@ -110,7 +158,7 @@ class _Upload(Visit):
             elif change:
                 self._action = "appended" if change.points else "updated"
         if self.options.dry_run:
-            due = sum(map(len, change.points.values())) if change else 0
+            due = _count(change.points) if change else 0
             return self.result(self._action, stored, written=due)
         if change:
             self._write(stored, change)
@@ -118,15 +166,17 @@ class _Upload(Visit):
 
     def _write(self, stored: StoredRun, change: Change) -> None:
         self.stored = stored
-        left = sum(map(len, change.points.values()))
+        left = _count(change.points)
         if left < self._left:  # writes took effect, though their replies were lost
             self.destination.patience.progressed()
         self._left, self._due = left, left if self._due is None else self._due
         self.destination.progress.writing(self.run.name, left)
         self.sink.update(stored, change.description(self.plan))
-        for batch in batches(samples(change.points), self.plan.limits.batch_points):
-            self.sink.append(stored, batch)
+        pace = self.destination.pace
+        for batch in batches(samples(change.points), pace.batch(self.plan.limits.batch_points)):
             size = sum(len(sample.values) for sample in batch)
+            pace.spend(size)
+            self.sink.append(stored, batch)
             self._left -= size
             self.destination.patience.progressed()
             self.destination.progress.wrote(size)

@@ -25,6 +25,10 @@ class Record:
     """The first plan's digest. Only runs that were born alike can be twins."""
     replaces: Sequence[str] = ()
     sealed: bool = False
+    job: str = ""
+    """The id in its report."""
+    job_points: int = 0
+    """How many points that job left in the run. With more, `undo` keeps it."""
 
     # Which run this is
     writer: str

@@ -20,7 +20,12 @@ TRACKER = Tracker(
             "The database, folder or server. [default: MLFLOW_TRACKING_URI, else ./mlflow.db]",
             "URI",
         ),
-        Setting("experiment", "[default: MLFLOW_EXPERIMENT_NAME or _ID, else Default]", "NAME"),
+        Setting(
+            "experiment",
+            "A name or a template. [default: MLFLOW_EXPERIMENT_NAME or _ID, else Default]",
+            "NAME",
+            per_run=True,
+        ),
     ],
     open=_open,
 )

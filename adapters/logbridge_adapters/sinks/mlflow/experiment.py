@@ -2,10 +2,11 @@
 
 import os
 import re
+from contextlib import suppress
 
 import mlflow
 
-from logbridge.errors import TrackerUnavailableError
+from logbridge.errors import TrackerError, TrackerUnavailableError
 from logbridge_adapters._mlflow_client import (
     FIRST_CONTACT_SECONDS,
     RefusedError,
@@ -38,7 +39,15 @@ class Experiment:
         self._given_id = None if name else os.environ.get("MLFLOW_EXPERIMENT_ID")
         self.name = name or self._given_id or "Default"
         self.id: str | None = None
+        self._stored_name: str | None = None
         self._contacted = False
+
+    def known_name(self) -> str:
+        """Where a variable gave only its id, the store has to be asked."""
+        if self._given_id:
+            with suppress(TrackerError):  # the first run will say what is wrong
+                self.look_up()
+        return self._stored_name or self.name
 
     def look_up(self) -> str | None:
         if self.id is not None:
@@ -60,6 +69,7 @@ class Experiment:
                 f"the experiment {found.name!r} at {shown_uri(store.uri)} is deleted, and keeps "
                 "its name; restore it, or choose another with --experiment"
             )
+        self._stored_name = found.name if found else None
         self.id = found and found.experiment_id
         return self.id
 

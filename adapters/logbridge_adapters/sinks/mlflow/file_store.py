@@ -23,7 +23,16 @@ from mlflow.utils.file_utils import local_file_uri_to_path
 from logbridge.locks import folder_lock
 from logbridge.sinks import Sample
 from logbridge_adapters._atomic import replacing, scratch_folder
-from logbridge_adapters.sinks.mlflow.store import Store, milliseconds, ui_command
+from logbridge_adapters._folder_index import FolderIndex
+from logbridge_adapters.sinks.mlflow.store import (
+    GROUP_TAG,
+    KEYS_TAG,
+    Store,
+    milliseconds,
+    ui_command,
+)
+
+_INDEXED_TAGS = (KEYS_TAG, GROUP_TAG)
 
 
 class FileStore(Store):
@@ -38,7 +47,11 @@ class FileStore(Store):
     def __init__(self, uri: str) -> None:
         self.root = Path(local_file_uri_to_path(uri)).expanduser().absolute()
         self._folders: dict[str, Path] = {}
+        self._index = FolderIndex(self.root, self.root / ".logbridge-hints", self._indexed_words)
         super().__init__(self.root.as_uri())
+
+    def local_paths(self) -> list[str]:
+        return [str(self.root)]
 
     def exists(self) -> bool:
         return self.root.exists()
@@ -69,9 +82,13 @@ class FileStore(Store):
 
     def search(self, experiment_id: str, tag: str, words: Collection[str] | None) -> Iterator[Run]:
         """MLflow's own search reads every point of every run."""
-        for path in (self.root / experiment_id).glob(f"*/tags/{tag}"):
-            folder = path.parent.parent
-            wanted = words is None or not set(words).isdisjoint(path.read_text("utf-8").split())
+        home = self.root / experiment_id
+        if words is not None and tag in _INDEXED_TAGS:
+            folders = [one for one in self._index.candidates(words) if one.parent == home]
+        else:
+            folders = [path.parent.parent for path in home.glob(f"*/tags/{tag}")]
+        for folder in folders:
+            wanted = words is None or not set(words).isdisjoint(_words(folder / "tags" / tag))
             if wanted and (folder / "meta.yaml").exists():
                 self._folders[folder.name] = folder
                 yield self.client.get_run(folder.name)
@@ -100,10 +117,18 @@ class FileStore(Store):
                 start_time=milliseconds(start),
                 end_time=None,
             )
+            self._announce(self.root / experiment_id / run_id, tags)
             self._folders[run_id] = folder.rename(self.root / experiment_id / run_id)
         return self.client.get_run(run_id)
 
+    def get_run(self, run_id: str) -> Run:
+        run = super().get_run(run_id)
+        self._folders[run_id] = self.root / run.info.experiment_id / run_id
+        return run
+
     def set_tags(self, run_id: str, tags: Mapping[str, str]) -> None:
+        if (folder := self._folders[run_id]).name == run_id:
+            self._announce(folder, tags)
         for key, text in tags.items():
             self._put(run_id, f"tags/{key}", text)
 
@@ -141,6 +166,15 @@ class FileStore(Store):
             "mlflow ui", "MLFLOW_ALLOW_FILE_STORE=true mlflow ui"
         )
 
+    def _indexed_words(self) -> Iterator[tuple[Path, list[str]]]:
+        for tag in _INDEXED_TAGS:
+            for path in self.root.glob(f"*/*/tags/{tag}"):
+                yield path.parent.parent, _words(path)
+
+    def _announce(self, folder: Path, tags: Mapping[str, str]) -> None:
+        if words := [word for tag in _INDEXED_TAGS for word in tags.get(tag, "").split()]:
+            self._index.announce(folder, words)
+
     def _set_meta(self, run_id: str, /, **changes: object) -> None:
         path = self._folders[run_id] / "meta.yaml"
         meta = yaml.safe_load(path.read_bytes()) if path.exists() else {}
@@ -150,3 +184,7 @@ class FileStore(Store):
         folder = self._folders[run_id]
         with replacing(folder / relative, folder) as stream:
             stream.write(text.encode())
+
+
+def _words(tag: Path) -> list[str]:
+    return tag.read_text("utf-8").split() if tag.is_file() else []

@@ -12,16 +12,15 @@ from tempfile import TemporaryDirectory
 
 from mlflow.entities import Run
 
-from logbridge.errors import TransientError
+from logbridge.errors import TrackerError, TransientError
 from logbridge.events import Attachment, Outcome
 from logbridge.run import Series
-from logbridge.sinks import Description, Sample, StoredRun
+from logbridge.sinks import Address, Description, Sample, StoredRun
 from logbridge_adapters._atomic import inside
-from logbridge_adapters._mlflow_client import RefusedError, calling_mlflow
+from logbridge_adapters._mlflow_client import RefusedError, calling_mlflow, shown_uri
 from logbridge_adapters.sinks.mlflow.experiment import Experiment, open_store
-from logbridge_adapters.sinks.mlflow.nesting import group_run
-
-RECORD_TAG, KEYS_TAG, REMOVED_TAG = "logbridge.record", "logbridge.keys", "logbridge.removed"
+from logbridge_adapters.sinks.mlflow.nesting import flag_parent, group_run, tidy_groups
+from logbridge_adapters.sinks.mlflow.store import KEYS_TAG, PARENT_TAG, RECORD_TAG, REMOVED_TAG
 
 _OUTCOMES: dict[str, Outcome] = {"FINISHED": "finished", "FAILED": "failed", "KILLED": "killed"}
 _PAIRS_A_WRITE = 90
@@ -34,6 +33,8 @@ class MlflowSink:
         self._store = open_store(uri)
         self._experiment = Experiment(self._store, experiment)
         self.limits = self._store.limits
+        self._start = 0.0
+        """Of the run that is open."""
 
     @contextmanager
     def lock(self, keys: Collection[str]) -> Iterator[None]:
@@ -45,26 +46,26 @@ class MlflowSink:
     def find(self, keys: Collection[str] | None) -> Iterator[StoredRun]:
         if (experiment_id := self._experiment.look_up()) is None:
             return iter(())
-        with self._calling():
-            runs = map(self._stored, self._store.search(experiment_id, KEYS_TAG, keys))
-            found = {run.id: run for run in runs if not (run.deleted and REMOVED_TAG in run.tags)}
-        return iter(found.values())
+        runs = self._search(experiment_id, keys)
+        # All runs come page by page, since there may be too many to hold.
+        return runs if keys is None else iter({run.id: run for run in runs}.values())
 
     def create(self, description: Description) -> StoredRun:
         experiment_id = self._experiment.ensure()
         tags = dict(islice(description.tags.items(), _PAIRS_A_WRITE)) | _bookkeeping(description)
         tags.setdefault("mlflow.source.name", description.tags.get("logbridge.source", "logbridge"))
         with suppress(KeyError, OSError):
-            tags.setdefault("mlflow.user", getpass.getuser())
+            tags.setdefault("mlflow.user", description.tags.get("owner") or getpass.getuser())
         with self._calling():
             if parent := self._parent(experiment_id, description):
-                tags["mlflow.parentRunId"] = parent
+                tags[PARENT_TAG] = parent
             name = (description.name or "run")[: self.limits.name_length]
             return self._stored(
                 self._store.create_run(experiment_id, name, description.start, tags)
             )
 
     def update(self, run: StoredRun, description: Description) -> None:
+        self._start = description.start
         with self._calling():
             if description.record != run.record:
                 self._store.set_tags(run.id, _bookkeeping(description))
@@ -104,16 +105,35 @@ class MlflowSink:
     def seal(self, run: StoredRun, outcome: Outcome | None, end: float, record: str) -> None:
         with self._calling():
             self._store.terminate(run.id, (outcome or "finished").upper(), end)
+            if parent := run.tags.get(PARENT_TAG):
+                flag_parent(self._store, parent, (self._start, end))
             self._store.set_tags(run.id, {RECORD_TAG: record})
 
     def remove(self, run: StoredRun) -> None:
         with self._calling():
+            if parent := run.tags.get(PARENT_TAG):
+                flag_parent(self._store, parent, None)
             if run.deleted:  # a deleted run takes no tag
                 self._store.set_deleted(run.id, False)
             self._store.set_tags(run.id, {REMOVED_TAG: "true"})
             self._store.set_deleted(run.id, True)
 
+    def tidy_groups(self) -> None:
+        if (experiment_id := self._experiment.look_up()) is not None:
+            with self.lock(()), self._calling():
+                tidy_groups(self._store, experiment_id)
+
+    def address(self) -> Address:
+        uri, experiment = self._store.uri, self._experiment.known_name()
+        return Address(
+            {"tracking_uri": uri, "experiment": experiment},
+            {"tracking_uri": shown_uri(uri), "experiment": experiment},
+            self._store.local_paths(),
+        )
+
     def viewer(self) -> str:
+        with suppress(TrackerError):  # other processes may have done all the work
+            self._experiment.look_up()
         return self._store.viewer(self._experiment.id)
 
     def close(self) -> None:
@@ -121,6 +141,11 @@ class MlflowSink:
 
     def _calling(self) -> AbstractContextManager[None]:
         return calling_mlflow(self._store.uri)
+
+    def _search(self, experiment_id: str, keys: Collection[str] | None) -> Iterator[StoredRun]:
+        with self._calling():
+            runs = map(self._stored, self._store.search(experiment_id, KEYS_TAG, keys))
+            yield from (run for run in runs if not (run.deleted and REMOVED_TAG in run.tags))
 
     def _parent(self, experiment_id: str, description: Description) -> str | None:
         if description.parent:

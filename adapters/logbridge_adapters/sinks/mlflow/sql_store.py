@@ -6,7 +6,8 @@ while it creates a new one leaves that unopenable. Neither may happen here.
 
 import hashlib
 import os
-from contextlib import suppress
+from collections.abc import Collection
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import sqlalchemy
@@ -91,6 +92,13 @@ class SqliteStore(SqlStore):
         self.path = Path(str(url.database)).expanduser().absolute()
         # MLflow keeps one store for each URI, which must not depend on the working directory.
         super().__init__(f"sqlite:///{self.path}" + uri[len(uri.partition("?")[0]) :])
+
+    def local_paths(self) -> list[str]:
+        return [str(self.path)]
+
+    def lock(self, experiment: str, keys: Collection[str]) -> AbstractContextManager[object]:
+        """SQLite takes one writer at a time, and fails those that wait too long."""
+        return machine_lock(self.uri, ["one writer"])
 
     def create_experiment(self, name: str) -> None:
         """Left to itself, MLflow puts artifacts under the working directory."""

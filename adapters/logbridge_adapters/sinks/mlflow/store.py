@@ -16,7 +16,10 @@ from logbridge.run import Series
 from logbridge.sinks import Limits, Sample
 from logbridge_adapters._mlflow_client import shown_uri
 
-_PAGE_RUNS = 1_000
+RECORD_TAG, KEYS_TAG, REMOVED_TAG = "logbridge.record", "logbridge.keys", "logbridge.removed"
+GROUP_TAG, PARENT_TAG = "logbridge.group", "mlflow.parentRunId"
+
+_PAGE_RUNS = 500
 
 
 def milliseconds(time: float) -> int:
@@ -42,6 +45,9 @@ class Store:
     @cached_property
     def client(self) -> MlflowClient:
         return MlflowClient(self.uri)
+
+    def local_paths(self) -> list[str]:
+        return []
 
     def exists(self) -> bool:
         """Whether `client` can be used without creating anything."""
@@ -72,6 +78,9 @@ class Store:
         self, experiment_id: str, name: str, start: float, tags: Mapping[str, str]
     ) -> Run:
         return self.client.create_run(experiment_id, milliseconds(start), dict(tags), name)
+
+    def get_run(self, run_id: str) -> Run:
+        return self.client.get_run(run_id)
 
     def set_tags(self, run_id: str, tags: Mapping[str, str]) -> None:
         self.client.log_batch(run_id, tags=[RunTag(key, text) for key, text in tags.items()])

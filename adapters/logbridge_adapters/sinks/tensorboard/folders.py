@@ -3,7 +3,7 @@
 import errno
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -18,13 +18,12 @@ class RunFolders:
 
     def __init__(self, logdir: Path) -> None:
         self._logdir = logdir
-        self._parsed: dict[str, tuple[tuple[int, int], Sidecar | None]] = {}
 
     def __iter__(self) -> Iterator[tuple[Path, Sidecar]]:
         pending = [str(self._logdir)]
         while pending:
             folder = pending.pop()
-            if sidecar := self._sidecar(os.path.join(folder, SIDECAR_NAME)):
+            if sidecar := sidecar_in(Path(folder)):
                 yield Path(folder), sidecar
                 continue
             try:
@@ -37,15 +36,12 @@ class RunFolders:
             except (FileNotFoundError, PermissionError):
                 continue
 
-    def _sidecar(self, path: str) -> Sidecar | None:
-        try:
-            status = os.stat(path)
-            version = status.st_ino, status.st_mtime_ns
-            if path not in self._parsed or self._parsed[path][0] != version:
-                self._parsed[path] = version, Sidecar.decode(Path(path).read_bytes())
-        except (FileNotFoundError, PermissionError):
-            return None
-        return self._parsed[path][1]
+
+def sidecar_in(folder: Path) -> Sidecar | None:
+    try:
+        return Sidecar.decode((folder / SIDECAR_NAME).read_bytes())
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return None
 
 
 def folder_name(name: str) -> str:
@@ -54,7 +50,9 @@ def folder_name(name: str) -> str:
     return re.sub(r"^\.|[. ]$", "_", safe) or "run"
 
 
-def move_to_free_name(folder: Path, parent: Path, name: str) -> Path:
+def move_to_free_name(
+    folder: Path, parent: Path, name: str, announce: Callable[[Path], None]
+) -> Path:
     """`name`, or else `name-2`, `name-3` and so on."""
     parent.mkdir(parents=True, exist_ok=True)
     for number in count(1):
@@ -63,6 +61,7 @@ def move_to_free_name(folder: Path, parent: Path, name: str) -> Path:
             break
         try:
             if not os.path.lexists(target):
+                announce(target)
                 return folder.rename(target)
         except OSError as error:  # another importer took the name first
             if error.errno not in (errno.EEXIST, errno.ENOTEMPTY):

@@ -27,7 +27,12 @@ def _open(project: str | None = None, entity: str | None = None, offline: bool =
 TRACKER = Tracker(
     name="wandb",
     settings=(
-        Setting("project", "W&B project. Default: WANDB_PROJECT, else uncategorized.", "NAME"),
+        Setting(
+            "project",
+            "W&B project, or a template. Default: WANDB_PROJECT, else uncategorized.",
+            "NAME",
+            per_run=True,
+        ),
         Setting("entity", "W&B team or user. Default: WANDB_ENTITY, else your own.", "NAME"),
         Setting("offline", "Write W&B runs to ./wandb, for `wandb sync` to upload later."),
     ),

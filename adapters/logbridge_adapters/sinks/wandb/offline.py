@@ -9,12 +9,9 @@ import json
 import logging
 import secrets
 import shlex
-import shutil
-import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -22,8 +19,10 @@ from logbridge.errors import TrackerError, TransientError
 from logbridge.events import Attachment, Outcome
 from logbridge.locks import machine_lock
 from logbridge.run import Series
-from logbridge.sinks import Description, Sample, StoredRun
-from logbridge_adapters.sinks.wandb.entry import Entry, final_states
+from logbridge.sinks import Address, Description, Sample, StoredRun
+from logbridge_adapters._atomic import replacing, scratch_folder
+from logbridge_adapters._folder_index import FolderIndex
+from logbridge_adapters.sinks.wandb.entry import OURS, Entry, final_states
 from logbridge_adapters.sinks.wandb.history import LIMITS, Tail, read_rows
 from logbridge_adapters.sinks.wandb.place import Place
 from logbridge_adapters.sinks.wandb.segment import Segment, rows_in
@@ -33,34 +32,39 @@ _DRAFT = "draft"
 _log = logging.getLogger("logbridge")
 
 
+@contextmanager
+def _file_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise TrackerError(f"cannot use W&B's offline folder: {error}") from error
+
+
 class OfflineSink:
     limits = LIMITS
 
     def __init__(self, place: Place) -> None:
         self._root = place.folder
         self._place = (place.entity, place.project)
+        self._index = FolderIndex(
+            self._root,
+            self._root / ".logbridge-hints",
+            lambda: ((folder, _keys(entry)) for folder, entry in self._entries(None)),
+        )
         self._drafts: dict[str, tuple[Segment, Path]] = {}
         """For each open run, its new file and the name that it will get."""
 
     @contextmanager
     def lock(self, keys: Collection[str]) -> Iterator[None]:
-        with machine_lock(f"wandb {self._root.resolve()}", keys):
+        with machine_lock(f"wandb {self._root.resolve()}", keys), _file_errors():
             try:
                 yield
-            except OSError as error:
-                raise TrackerError(f"cannot use {self._root}: {error}") from error
             finally:
                 self.close()
 
+    @_file_errors()
     def find(self, keys: Collection[str] | None) -> list[StoredRun]:
-        found = []
-        for folder in sorted(self._root.glob("offline-run-*")):
-            with suppress(FileNotFoundError, NotADirectoryError):  # not ours, or just removed
-                stat = (folder / _ENTRY).stat()
-                entry = _load_once(folder, stat.st_ino, stat.st_mtime_ns, stat.st_size)
-                if (entry.entity, entry.project) == self._place and entry.has_any(keys):
-                    found.append(_load(folder).stored(str(folder)))
-        return found
+        return [entry.stored(str(folder)) for folder, entry in self._entries(keys)]
 
     def create(self, description: Description) -> StoredRun:
         # With no server to ask, a counter could name another run, and `wandb sync` would mix them.
@@ -68,6 +72,7 @@ class OfflineSink:
         entry.describe(description)
         start = datetime.fromtimestamp(entry.start, UTC)
         folder = self._root / f"offline-run-{start:%Y%m%d_%H%M%S}-{entry.id}"
+        self._index.announce(folder, description.keys)
         folder.mkdir(parents=True)
         _save(folder, entry)
         return entry.stored(str(folder))
@@ -75,6 +80,8 @@ class OfflineSink:
     def update(self, run: StoredRun, description: Description) -> None:
         folder = Path(run.link)
         entry = _load(folder)
+        if set(description.keys) - set(_keys(entry)):
+            self._index.announce(folder, description.keys)
         entry.describe(description)
         _save(folder, entry)
         if run.id in self._drafts:
@@ -88,6 +95,7 @@ class OfflineSink:
             target = folder / f"run-{run.id}{f'-{len(files) + 1}' if files else ''}.wandb"
         self._drafts[run.id] = segment, target
 
+    @_file_errors()
     def read(self, run: StoredRun) -> Mapping[str, Series]:
         return self._read(run)[0]
 
@@ -103,6 +111,7 @@ class OfflineSink:
         entry.rows, entry.state = segment.tail.rows, final_states(outcome)[0]
         entry.seal(record, outcome, entry.rows)
         segment.finish(outcome, end)
+        segment.close()
         del self._drafts[run.id]
         if _is_synced(target):
             segment.path.unlink()
@@ -113,9 +122,14 @@ class OfflineSink:
     def remove(self, run: StoredRun) -> None:
         if any(map(_is_synced, _files(Path(run.link)))):
             _log.warning("%s was synced already: delete the run %s in W&B too", run.name, run.id)
-        bin = Path(tempfile.mkdtemp(prefix=".removed-", dir=self._root))
-        Path(run.link).rename(bin / run.id)  # too deep for `find` and `wandb sync`
-        shutil.rmtree(bin)
+        with _file_errors(), scratch_folder(Path(run.link)) as scratch:
+            Path(run.link).rename(scratch / run.id)  # too deep for `find` and `wandb sync`
+        self._index.forget(Path(run.link))
+
+    def address(self) -> Address:
+        entity, project = self._place
+        settings = {"project": project, "entity": entity or None, "offline": True}
+        return Address(settings, settings)
 
     def viewer(self) -> str:
         return shlex.join(["wandb", "sync", str(self._root)])
@@ -126,6 +140,18 @@ class OfflineSink:
             with suppress(OSError):  # a full disk refuses the last buffer too
                 segment.close()
             segment.path.unlink(missing_ok=True)
+
+    def _entries(self, keys: Collection[str] | None) -> Iterator[tuple[Path, Entry]]:
+        folders = (
+            sorted(self._root.glob("offline-run-*"))
+            if keys is None
+            else self._index.candidates(keys)
+        )
+        for folder in folders:
+            with suppress(FileNotFoundError, NotADirectoryError):  # not ours, or just removed
+                entry = _load(folder)
+                if (entry.entity, entry.project) == self._place and entry.has_any(keys):
+                    yield folder, entry
 
     def _read(self, run: StoredRun) -> tuple[dict[str, Series], Tail]:
         files = _files(Path(run.link))
@@ -152,13 +178,10 @@ def _load(folder: Path) -> Entry:
         raise TrackerError(f"{folder / _ENTRY} is damaged; delete its folder") from error
 
 
-@lru_cache(maxsize=4096)
-def _load_once(folder: Path, *version: int) -> Entry:
-    """Every search meets every run, so an entry is parsed only when it has changed."""
-    return _load(folder)
+def _keys(entry: Entry) -> list[str]:
+    return str(entry.config[OURS]["keys"]).split()
 
 
 def _save(folder: Path, entry: Entry) -> None:
-    draft = folder / f"{_ENTRY}.{_DRAFT}"
-    draft.write_text(json.dumps(dataclasses.asdict(entry)), "ascii")
-    draft.replace(folder / _ENTRY)
+    with replacing(folder / _ENTRY) as stream:
+        stream.write(json.dumps(dataclasses.asdict(entry)).encode())

@@ -12,7 +12,7 @@ from logbridge.errors import TrackerError, TransientError
 from logbridge.events import Attachment, Outcome
 from logbridge.locks import machine_lock
 from logbridge.run import Series
-from logbridge.sinks import Description, Sample, StoredRun
+from logbridge.sinks import Address, Description, Sample, StoredRun
 from logbridge_adapters.sinks.wandb.entry import OURS, Entry
 from logbridge_adapters.sinks.wandb.history import LIMITS, Tail, read_rows
 from logbridge_adapters.sinks.wandb.project import Project
@@ -105,6 +105,11 @@ class OnlineSink:
             entry.config[OURS]["removed"] = True
             self._project.save(entry)
             self._project.delete(run.id)
+
+    def address(self) -> Address:
+        place = self._client.place
+        settings = {"project": place.project, "entity": place.entity or None}
+        return Address(settings, settings)
 
     def viewer(self) -> str:
         return self._project.url

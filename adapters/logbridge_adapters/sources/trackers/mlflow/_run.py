@@ -20,6 +20,8 @@ Point = tuple[int, int, float]
 
 _OUTCOMES: dict[str, Outcome] = {"FINISHED": "finished", "FAILED": "failed", "KILLED": "killed"}
 _NAME, _PARENT = "mlflow.runName", "mlflow.parentRunId"
+OWN_TAGS = ("logbridge.record", "logbridge.group")
+"""A run with either was written by logbridge."""
 # These point into the store that the run is leaving.
 _LINKS = (_NAME, _PARENT, "mlflow.rootRunId", "mlflow.log-model.history", "mlflow.loggedArtifacts")
 

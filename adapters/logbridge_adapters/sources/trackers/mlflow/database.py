@@ -21,6 +21,7 @@ from logbridge.locations import LocalPath
 from logbridge.sources import Confidence, Location, Log, Source
 from logbridge_adapters.sources.trackers._common import attachments_in
 from logbridge_adapters.sources.trackers.mlflow._run import (
+    OWN_TAGS,
     STEPS,
     TIMES,
     MlflowRun,
@@ -57,6 +58,12 @@ def run_ids(log: Log) -> list[str]:
     if not ids:
         raise InputError("this MLflow database holds no runs")
     return ids
+
+
+def is_own_output(log: Log) -> bool:
+    with _opened(log.location) as database:
+        query = "SELECT 1 FROM tags WHERE run_uuid = ? AND key IN (?, ?)"
+        return database.execute(query, [log.part, *OWN_TAGS]).fetchone() is not None
 
 
 def decode(log: Log) -> Iterator[Event]:
@@ -175,4 +182,5 @@ SOURCE = Source(
     detect=detect,
     decode=decode,
     parts=run_ids,
+    is_own_output=is_own_output,
 )

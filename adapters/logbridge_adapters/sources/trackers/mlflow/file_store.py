@@ -1,6 +1,5 @@
 """`mlruns/<experiment>/<run>/`: a `meta.yaml`, and a file for each metric, parameter and tag."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -10,6 +9,7 @@ from logbridge.reading.settings import parse_yaml, read_text
 from logbridge.sources import Confidence, Location, Log, Source
 from logbridge_adapters.sources.trackers._common import attachments_in, files_under
 from logbridge_adapters.sources.trackers.mlflow._run import (
+    OWN_TAGS,
     STEPS,
     TIMES,
     MlflowRun,
@@ -39,13 +39,6 @@ def decode(log: Log) -> Iterator[Event]:
             parent = _run(beside, _meta(beside / "meta.yaml"), [])
     yield from run.events(parent, log.options)
     yield from notes
-
-
-def _turn(log: Log) -> list[str]:
-    """Runs are imported in the order of this key, which puts a parent before its children."""
-    start = re.search(r"(?m)^start_time: (\d+)", log.head_text)
-    nested = (log.location.parent / "tags/mlflow.parentRunId").is_file()
-    return [f"{start[1] if start else '':0>20} {nested:d}"]
 
 
 def _meta(file: Location) -> dict[str, str]:
@@ -103,5 +96,8 @@ SOURCE = Source(
     decode=decode,
     folder=lambda file: file.parent if file.name == "meta.yaml" else None,
     owns_folder=True,
-    parts=_turn,
+    is_own_output=lambda log: any(
+        (log.location.parent / "tags" / tag).is_file() for tag in OWN_TAGS
+    ),
+    parts=lambda log: [log.location.parent.name],
 )
