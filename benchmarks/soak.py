@@ -23,13 +23,12 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from faults.evidence import Found, in_mlflow, in_tensorboard, point, write_log
+import logbridge
+from faults.evidence import Found, Mlflow, TensorBoard, point, write_log
 from faults.importer import Importer
 from servers.fault_proxy import Fault, FaultProxy
 from servers.mlflow_server import MlflowServer
 from standin import wandb_standin
-
-import logbridge
 
 ROWS, BATCH_POINTS = 60, 15
 LATEST_KILL = 6
@@ -55,11 +54,8 @@ def mlflow(folder, draw):
             Fault("runs/", 429, -1, chance=0.02, retry_after="0"),
             *(Fault("runs/", effect, -1, chance=0.02) for effect in (503, "reset", "lose", "504")),
         ]
-        yield Subject(
-            ["--to", "mlflow", "--tracking-uri", proxy.url, "--experiment", "soak"],
-            lambda: in_mlflow(server.url, "soak"),
-            lambda: len(proxy.failed),
-        )
+        tracker = Mlflow(proxy.url, read_from=server.url)
+        yield Subject(tracker.arguments, tracker.runs, lambda: len(proxy.failed))
 
 
 @contextmanager
@@ -71,8 +67,8 @@ def tensorboard(folder, draw):
         size = draw.randrange(5_000) if draw.random() < 1 / 3 else resource.RLIM_INFINITY
         return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
-    arguments = ["--to", "tensorboard", "--logdir", str(folder)]
-    yield Subject(arguments, lambda: in_tensorboard(folder), lambda: 0, next_trouble)
+    tracker = TensorBoard(folder)
+    yield Subject(tracker.arguments, tracker.runs, lambda: 0, next_trouble)
 
 
 @contextmanager

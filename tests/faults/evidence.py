@@ -4,9 +4,13 @@ import json
 import math
 import os
 import random
+import uuid
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
+
+from faults.importer import Importer
 
 START = 1_700_000_000
 
@@ -21,11 +25,12 @@ def point(name, step, value):
     return name, step, repr(float(value))  # as text, so that NaN equals NaN
 
 
-def write_log(path, rows=40, *, params=None, clock=True):
+def write_log(path="run.jsonl", rows=40, *, params=None, clock=True, group=None):
     """A finished run with a rollback and a NaN. Its values fit float32. Returns its points."""
     name = Path(path).stem
     draw = random.Random(name)
-    lines = [{"logbridge": 1, "name": name}, {"event": "params", "values": params or {"seed": 7}}]
+    lines = [{"logbridge": 1, "name": name, "group": group}]
+    lines.append({"event": "params", "values": params or {"seed": 7}})
     points = Counter()
     for row in range(rows):
         step = 10 * (row if row < rows // 2 else row - 3)
@@ -39,38 +44,81 @@ def write_log(path, rows=40, *, params=None, clock=True):
     return points
 
 
-def in_mlflow(uri, experiment):
-    """The experiment's runs, but for deleted ones."""
-    from mlflow import MlflowClient
+class Tracker:
+    arguments: list[str]
 
-    os.environ["MLFLOW_ALLOW_FILE_STORE"] = "true"
-    client = MlflowClient(str(uri))
-    found = client.get_experiment_by_name(experiment)
-    return [
-        Found(
-            run.info.run_name,
-            Counter(
-                point(name, metric.step, metric.value)
-                for name in run.data.metrics
-                for metric in client.get_metric_history(run.info.run_id, name)
-            ),
-            run.info.status == "FINISHED",
-        )
-        for run in (client.search_runs([found.experiment_id]) if found else ())
-    ]
+    def start(self, log="run.jsonl", *flags, **options):
+        return Importer("import", log, *self.arguments, *flags, **options)
+
+    def send(self, log="run.jsonl", *flags, status=0, **options):
+        """What the import printed."""
+        importer = self.start(log, *flags, **options).wait()
+        assert (importer.status, "Traceback" in importer.output) == (status, False), importer.output
+        return importer.output
+
+    def holds(self, points):
+        """It has one run, which is finished and has exactly these points."""
+        found = self.runs()
+        assert [(run.points, run.finished) for run in found] == [(points, True)], found
+
+    def runs(self) -> list[Found]:
+        raise NotImplementedError
 
 
-def in_tensorboard(logdir):
-    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+class Mlflow(Tracker):
+    """A new experiment."""
 
-    def read(folder):
+    def __init__(self, uri, read_from=None):
+        self.uri, self._read_from = str(uri), read_from or str(uri)
+        self.renew()
+
+    def renew(self):
+        self.experiment = name = uuid.uuid4().hex
+        self.arguments = ["--to", "mlflow", "--tracking-uri", self.uri, "--experiment", name]
+
+    @property
+    def client(self):
+        from mlflow import MlflowClient
+
+        with mock.patch.dict(os.environ, MLFLOW_ALLOW_FILE_STORE="true"):
+            return MlflowClient(self._read_from)
+
+    def entities(self):
+        """MLflow's own objects for the runs that are not deleted."""
+        found = self.client.get_experiment_by_name(self.experiment)
+        return self.client.search_runs([found.experiment_id]) if found else []
+
+    def runs(self):
+        history = self.client.get_metric_history
+        return [
+            Found(
+                run.info.run_name,
+                Counter(
+                    point(name, metric.step, metric.value)
+                    for name in run.data.metrics
+                    for metric in history(run.info.run_id, name)
+                ),
+                run.info.status == "FINISHED",
+            )
+            for run in self.entities()
+        ]
+
+
+class TensorBoard(Tracker):
+    def __init__(self, logdir):
+        self.logdir = logdir
+        self.arguments = ["--to", "tensorboard", "--logdir", logdir]
+
+    def runs(self):
+        return [self._read(folder) for folder in sorted(self.logdir.glob("[!.]*"))]
+
+    def _read(self, folder):
+        from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
         events = EventAccumulator(str(folder), {"scalars": 0}).Reload()
         points = Counter(
             point(name, event.step, event.value)
             for name in events.Tags()["scalars"]
             for event in events.Scalars(name)
         )
-        finished = "_hparams_/session_end_info" in events.summary_metadata
-        return Found(folder.name, points, finished)
-
-    return [read(folder) for folder in sorted(Path(logdir).glob("[!.]*"))]
+        return Found(folder.name, points, "_hparams_/session_end_info" in events.summary_metadata)

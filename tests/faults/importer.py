@@ -50,11 +50,18 @@ class Importer:
         with suppress(EOFError):
             while True:
                 yield self._line.recv()
-                self._line.send("go")
+                self.proceed()
+
+    def proceed(self):
+        """Let the write that is due begin."""
+        self._line.send("go")
+
+    def next_output(self):
+        return os.read(self._output, 2**16).decode()
 
     def kill(self, after=0.0, number=signal.SIGKILL):
         """Let the write that is due begin, and send the signal that many seconds later."""
-        self._line.send("go")
+        self.proceed()
         time.sleep(after)
         os.kill(self.pid, number)
         self.status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
