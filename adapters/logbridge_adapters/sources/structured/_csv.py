@@ -44,7 +44,9 @@ def csv_records(lines: Iterable[Line]) -> Iterator[tuple[dict[str, Any], Line] |
         if not line.text.strip(f'{header.separator} \t-:=+"'):
             continue
         if (again := _repeated_header(cells, names)) is not None:
-            names = again if line.ending else names
+            if line.ending and again != names:
+                names = again
+                above.clear()
             continue
         if counted and cells[0][:1].isalpha() and re.fullmatch(_SUMMARY, cells[0]):
             yield Note("a row that sums up the others was skipped", line.number)

@@ -37,7 +37,8 @@ def _counts_training(sample: Sample, layout: Layout, metrics: list[str], others:
         return False
     if moves.counts:
         steady = moves.rises > moves.stays and 2 * len(metrics) >= len(others)
-        return (steady and words.is_sure_counter(step)) or any(map(words.is_of_training, metrics))
+        plain = steady and (bool(layout.long) or not layout.runs)
+        return (plain and words.is_sure_counter(step)) or any(map(words.is_of_training, metrics))
     # It has only just begun, or lists the newest row first. A table of final results does neither.
     is_grid = any(map(words.is_setting, others))
     one_step = len(set(map(str, sample.columns[step]))) == 1

@@ -27,8 +27,8 @@ class Framework:
     columns: Known
     marks: Sequence[str] = ()
     """Besides its step, it has one of these columns."""
-    looks_right: Callable[[Sample], bool] | None = None
-    """For a format that has no column of its own."""
+    looks_right: Callable[[Sample, Location], bool] | None = None
+    """For a format that has no column of its own; it also gets the folder."""
     settings: Sequence[str] = ()
     dated_folder: bool = False
     prepare: Callable[[Iterable[Item]], Iterable[Item]] = iter
@@ -52,7 +52,7 @@ class Framework:
             return Confidence.NONE
         if any(map(sample.find, self.marks)):
             return Confidence.CERTAIN
-        likely = self.looks_right and self.looks_right(sample)
+        likely = self.looks_right and self.looks_right(sample, log.location.parent)
         return Confidence.LIKELY if likely else Confidence.NONE
 
     def _decode(self, log: Log) -> Iterator[Event]:

@@ -18,6 +18,7 @@ class Progress:
 
     key: str = ""
     name: str | None = None
+    identity: list[str] | None = None
     step: int | None = None
     stated: int | None = None
     """The latest step as the table has it, before epochs are added up."""
@@ -46,9 +47,13 @@ class Runs:
             if self.current is not before:
                 yield Switch(self.current.key)
         elif key:
+            # An id outranks a name, which can be edited; a setting may change within a run.
+            deciding = [name for name in layout.runs if is_named(name, ".*id")] or layout.runs
+            identity = [str(labels.get(name)) for name in deciding]
             goes_on = step is None or before.stated is None or step > before.stated
-            if not (self._by_labels and goes_on and not layout.runs):
+            if not (goes_on and identity == before.identity):
                 yield from self._open(labels, " ".join(key))
+                self.current.identity = identity
             self._by_labels[key] = self.current
         if step is not None:
             self.current.stated = step

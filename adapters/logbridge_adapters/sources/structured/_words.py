@@ -23,7 +23,7 @@ _COUNTERS = (
     _EPISODE,
     rf"(?:\w+_)?(?:round|generation|gen){_NUMBERED}",
     r"(?:\w+_)?(?:total|env|time|training|train|num|n)_?(?:env_?|time_?)?steps?(?:_total|_so_far)?",
-    r"steps|iterations|iters|updates|num_updates|batches|epochs|episodes|frames",
+    r"(?:current_|num_)?(?:steps|iterations|iters|updates)|batches|epochs|episodes|frames",
     r"(?!best|max|total|last|per|time|loss|.*_per_)\w+_(?:step|iteration|iter|itr|epoch|episode)",
 )
 _RESULTS = (

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from logbridge.events import End, Note
 from logbridge.options import Options
+from logbridge.sources import Location
 from logbridge_adapters.sources._native import lightning_native, ultralytics_native
 from logbridge_adapters.sources.structured._cells import count, number
 from logbridge_adapters.sources.structured._evidence import is_training_log
@@ -20,24 +21,25 @@ def _is_plain_log(sample: Sample, step: str) -> bool:
     return set(layout.roles()) <= {step, INDEX} and is_training_log(sample, Options())
 
 
-def _like_detectron2(sample: Sample) -> bool:
+def _like_detectron2(sample: Sample, _: Location) -> bool:
     ours = not sample.columns.keys().isdisjoint({"total_loss", "eta_seconds", "bbox/AP"})
     in_order = all(list(record) == sorted(record) for record in sample.records)
     return ours and in_order and not find_step(sample, Options(), Known()).labels()
 
 
-def _like_keras(sample: Sample) -> bool:
+def _like_keras(sample: Sample, _: Location) -> bool:
     first, *metrics = sample.columns
     ours = first == "epoch" and "loss" in metrics and any(n.startswith("val_") for n in metrics)
     named = [name for name in metrics if name not in ("lr", "learning_rate")]
     return ours and named == sorted(named) and _is_plain_log(sample, "epoch")
 
 
-def _like_lightning(sample: Sample) -> bool:
-    shapes = {tuple(record) for record in sample.records}
+def _like_lightning(sample: Sample, folder: Location) -> bool:
+    """Its columns are sorted, or in old versions have a metric first, and its rows have gaps."""
+    shapes = {tuple(record) for record in sample.records if record}
     ordered = all(list(s) == sorted(s) or s[0] not in ("epoch", "step") for s in shapes)
-    ours = {"epoch", "step"} <= sample.columns.keys() and len(shapes) > 1 and ordered
-    return ours and _is_plain_log(sample, "step")
+    ours = ordered and (len(shapes) > 1 or (folder / "hparams.yaml").is_file())
+    return ours and {"epoch", "step"} <= sample.columns.keys() and _is_plain_log(sample, "step")
 
 
 def _llamafactory_ending(items: Iterable[Item]) -> Iterator[Item]:

@@ -23,14 +23,14 @@ _BAND = ("__MIN", "__MAX")
 
 def detect(log: Log) -> Confidence:
     columns = list(as_table(log).columns)
-    ours = set(map(key, columns)) in (_TENSORBOARD, _MLFLOW) or _is_wandb_chart(columns)
+    ours = set(map(key, columns)) in (_TENSORBOARD, _MLFLOW) or _wandb_axis(columns)
     return Confidence.CERTAIN if ours else Confidence.NONE
 
 
 def decode(log: Log) -> Iterator[Event]:
     names = header_names(log.head)
-    if _is_wandb_chart(names):
-        items = _by_wandb_run(csv_records(log.lines()), names[0])
+    if axis := _wandb_axis(names):
+        items = _by_wandb_run(csv_records(log.lines()), axis)
         return decode_records(items, log, Known(step=["step"]))
     if set(map(key, names)) == _TENSORBOARD:
         return _tensorboard(log)
@@ -57,12 +57,11 @@ def _tensorboard(log: Log) -> Iterator[Event]:
     yield from decode_series(log, tag, Known(step=["step"], one_run=True), validation=validation)
 
 
-def _is_wandb_chart(names: list[str]) -> bool:
-    return (
-        len(names) > 1
-        and all(" - " in name for name in names[1:])
-        and (names[0] == "Step" or any(name.endswith(_BAND) for name in names))
-    )
+def _wandb_axis(names: list[str]) -> str | None:
+    """The x axis, if these are the columns of a W&B chart."""
+    axes = [name for name in names if " - " not in name]
+    banded = any(" - " in name and name.upper().endswith(_BAND) for name in names)
+    return axes[0] if axes and (banded or (axes == ["Step"] and names[1:])) else None
 
 
 def _by_wandb_run(items: Iterable[Item], axis: str) -> Iterator[Item]:
@@ -75,7 +74,7 @@ def _by_wandb_run(items: Iterable[Item], axis: str) -> Iterator[Item]:
         runs: dict[str, dict[str, Any]] = {}
         for column, cell in record.items():
             run, _, name = column.rpartition(" - ")
-            if run and not name.endswith(_BAND) and not is_missing(cell):
+            if run and not name.upper().endswith(_BAND) and not is_missing(cell):
                 runs.setdefault(run, {})[name] = cell
         for run, values in runs.items():
             own_step = values.pop("_step", None)
