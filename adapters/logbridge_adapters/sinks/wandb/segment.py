@@ -1,6 +1,7 @@
 """One stretch of a run as a `.wandb` file, with its attachments in `files/` beside it."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ from logbridge.errors import TrackerError
 from logbridge.events import Attachment, Outcome
 from logbridge.sinks import Sample
 from logbridge_adapters import _wandb_file
+from logbridge_adapters._atomic import inside
 from logbridge_adapters._tfrecord import BadRecord
 from logbridge_adapters._wandb_schema import record_class
 from logbridge_adapters.sinks.wandb.entry import Entry
@@ -56,8 +58,9 @@ class Segment:
 
     def add_file(self, attachment: Attachment) -> tuple[str, int]:
         """Its name in W&B, clear of the SDK's own `config.yaml`, and its size."""
-        name = f"source/{attachment.name}"
-        copy = self.path.parent / "files" / name
+        files = self.path.parent / "files"
+        copy = inside(files / "source", attachment.name)
+        name = copy.relative_to(files).as_posix()
         copy.parent.mkdir(parents=True, exist_ok=True)
         with attachment.open() as original, copy.open("wb") as stream:
             shutil.copyfileobj(original, stream)
@@ -78,6 +81,7 @@ class Segment:
     def finish(self, outcome: Outcome | None, end: float) -> None:
         self._write(config=_changes(self.entry.config))
         self._end(runtime=self.runtime(end), exit_code=_EXIT_CODES[outcome])
+        os.fsync(self._stream.fileno())
 
     def runtime(self, moment: float) -> int:
         return min(max(round(moment - self.entry.start), 0), 2**31 - 1)
@@ -96,7 +100,7 @@ class Segment:
             self._write(metric=metric)
         self._write(summary=_changes(self.tail.latest))
         self._write(exit=how)
-        self.close()
+        self.flush()
 
     def _write(self, **content: object) -> None:
         self._writer.write(record_class()(**_encoded(content)).SerializeToString())
