@@ -13,8 +13,9 @@ from logbridge_adapters.sources.trackers.tfevents._summaries import read_events
 _TRAINING = ("train", "training")
 _HELD_OUT = {"validation": "val", "valid": "val", "val": "val", "eval": "eval", "test": "test"}
 _SAYS_HELD_OUT = r"(?:val|valid|validation|eval|evaluation|test)(?![a-z])"
+_CLOCK = r"\d{10}\.\d+"
 _MAX_TAG_DEPTH = 4
-_SAMPLED_EVENTS = 30
+_SAMPLED_ROWS = 30
 
 
 class Place(NamedTuple):
@@ -28,7 +29,13 @@ def place_of(file: Location) -> Place:
     if not _is_event_file(file):
         return Place(None)  # TensorBoard itself would not count it as part of the folder
     folder = file.parent
-    return _split(folder) or _hparams(folder) or _line_of_a_chart(file) or Place(folder)
+    if place := _split(folder) or _hparams(folder):
+        return place
+    if tags := _opening_tags(file):
+        return _line_of_a_chart(folder, tags) or Place(folder)
+    # The writer that logs a sweep leaves an empty file of its own, which is no run.
+    trials = _hparams_folders(folder)
+    return Place(trials[0] if len(trials) > 1 and not _has_points(folder) else folder)
 
 
 def _split(folder: Location) -> Place | None:
@@ -46,22 +53,25 @@ def _split(folder: Location) -> Place | None:
 
 def _hparams(folder: Location) -> Place | None:
     """PyTorch's `add_hparams` makes a folder named by the clock. Several of them are a sweep."""
-    named_by_clock = re.compile(r"\d{10}\.\d+").fullmatch
     run = folder.parent
-    if not named_by_clock(folder.name) or not _has_events(run):
+    if not re.fullmatch(_CLOCK, folder.name) or not _has_events(run):
         return None
-    if sum(1 for entry in run.iterdir() if named_by_clock(entry.name)) > 1:
+    if len(_hparams_folders(run)) > 1:
         return None
     # Its final scores stand at step 0, which under their own names would bend the curves.
     return Place(run, _prefixer("hparam", "hparam"))
 
 
-def _line_of_a_chart(file: Location) -> Place | None:
+def _hparams_folders(run: Location) -> list[Location]:
+    return [entry for entry in run.iterdir() if re.fullmatch(_CLOCK, entry.name)]
+
+
+def _line_of_a_chart(folder: Location, tags: set[str]) -> Place | None:
     """`add_scalars("loss", {"val": x})` logs `loss` in the folder `loss_val` or `loss/val`."""
-    if len(tags := _opening_tags(file)) != 1:
+    if len(tags) != 1:
         return None
-    chart = tags.pop()
-    run, path = file.parent.parent, file.parent.name
+    (chart,) = tags
+    run, path = folder.parent, folder.name
     for _ in range(_MAX_TAG_DEPTH):
         if path.startswith((f"{chart.replace('/', '_')}_", f"{chart}/")) and _has_events(run):
             return Place(run, _suffixer(path[len(chart) + 1 :]))
@@ -79,14 +89,18 @@ def _suffixer(line: str) -> Callable[[str], str]:
 
 def _opening_tags(file: Location) -> set[str]:
     try:
-        events = islice(read_events(Log(file)), _SAMPLED_EVENTS)
-        return {tag for event in events if isinstance(event, Row) for tag in event.values}
+        rows = (event for event in read_events(Log(file)) if isinstance(event, Row))
+        return {tag for row in islice(rows, _SAMPLED_ROWS) for tag in row.values}
     except (InputError, OSError):
         return set()
 
 
 def _is_event_file(file: Location) -> bool:
     return "tfevents" in file.name
+
+
+def _has_points(folder: Location) -> bool:
+    return any(_opening_tags(file) for file in folder.iterdir() if _is_event_file(file))
 
 
 def _has_events(folder: Location) -> bool:
