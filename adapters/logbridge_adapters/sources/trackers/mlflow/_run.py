@@ -15,7 +15,7 @@ from logbridge_adapters.sources.trackers._common import labels
 STEPS = "each point's step"
 TIMES = "each point's timestamp"
 
-Point = tuple[int, int, float]
+Point = tuple[float, int, float]
 """Milliseconds since 1970, step and value."""
 
 _OUTCOMES: dict[str, Outcome] = {"FINISHED": "finished", "FAILED": "failed", "KILLED": "killed"}
