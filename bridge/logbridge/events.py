@@ -99,6 +99,8 @@ class Steps:
     origin: str
     printed: bool = True
     """False if steps were worked out. A format must give every log of its kind the same answer."""
+    settled: bool = True
+    """False if later text may still renumber the rows that follow. `--follow` waits for it."""
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,8 @@ class NoPointsError(InputError):
 def build_runs(source: Source, logs: Sequence[Log], folder: Location | None) -> list[Run]:
     """`logs` is one file, or the pieces of one log."""
     first_rows: list[Row] = []
-    drafts = collect(_events(source, logs, first_rows))
+    events = _events(source, logs, first_rows)
+    drafts = collect(_settled(events) if logs[0].location.growing else events)
     shared = drafts[0] if not drafts[0].steps and not drafts[0].start.id else Draft()
     # A tracker's run is a run even with no points: it may hold parameters, or nest others.
     runs = [draft for draft in drafts if draft.steps or draft.start.id]
@@ -68,6 +69,15 @@ def _events(source: Source, logs: Sequence[Log], first_rows: list[Row]) -> Itera
         return chain(opening, events)
 
     return chain.from_iterable(map(decoded, logs)) if source.joins else source.decode(logs[0])
+
+
+def _settled(events: Iterable[Event]) -> Iterator[Event]:
+    settled = True
+    for event in events:
+        if isinstance(event, Steps):
+            settled = event.settled
+        if not isinstance(event, Row) or (settled and not event.provisional):
+            yield event
 
 
 def _why_no_points(source: Source, drafts: Sequence[Draft]) -> str:

@@ -9,6 +9,7 @@ from logbridge import templates
 from logbridge.assembly.history import digest
 from logbridge.assembly.notes import Notes, listed
 from logbridge.assembly.params import as_params, storable
+from logbridge.ci import ci_tags
 from logbridge.errors import InputError
 from logbridge.events import Note
 from logbridge.options import Options
@@ -24,6 +25,7 @@ def apply_options(run: Run, options: Options) -> Run:
     by_place = run._asked.by_place or any(map(templates.is_template, given))
     options = _filled(options, replace(run, params={**run.params, **params}))
     tags = {key: str(value) for key, value in as_params([options.tags], notes).items()}
+    job = ci_tags() if options.ci_tags else {}
     if options.strict and (warnings := [str(note) for note in notes if note.warning]):
         raise InputError(f"--strict refuses it: {'; '.join(warnings)}")
     identity = run._identity
@@ -36,13 +38,14 @@ def apply_options(run: Run, options: Options) -> Run:
         group=run.group if options.group is None else storable(options.group) or None,
         series={renamed.get(name, name): run.series[name] for name in kept},
         params={**run.params, **params},
-        tags={**run.tags, **tags},
+        tags={**job, **run.tags, **tags},
         notes=list(notes),
         attachments=run.attachments if options.attach else (),
         _asked=replace(
             run._asked,
             name=bool(options.name),
             tags=tuple(tags),
+            once=tuple(job),
             status=options.status,
             by_place=by_place,
         ),

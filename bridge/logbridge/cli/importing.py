@@ -1,13 +1,14 @@
 """`logbridge import`."""
 
+import sys
+from contextlib import redirect_stdout
 from typing import Any
 
 import click
 
 from logbridge.cli import flags
 from logbridge.cli.summary import Summary
-from logbridge.jobs import run_job
-from logbridge.sync.reconcile import reconcile
+from logbridge.importing import import_job
 
 
 @click.command(
@@ -30,7 +31,10 @@ def command(paths: tuple[str, ...], as_json: bool, **given: Any) -> None:
     Examples:
       logbridge import run.log --to mlflow
       logbridge import output/ --to tensorboard --logdir runs --tag team=vision
+      python train.py 2>&1 | logbridge import - --follow --to mlflow
     """
     options, targets = flags.options_from(given), flags.targets_from(given)
-    with Summary(as_json, options.dry_run) as summary:
-        summary.conclude(run_job(reconcile, paths, targets, options, summary))
+    # Standard output belongs to the text that is passed through.
+    results = sys.stderr if options.follow and paths == ("-",) else sys.stdout
+    with redirect_stdout(results), Summary(as_json, options.dry_run) as summary:
+        summary.conclude(import_job(paths, targets, options, summary))

@@ -96,7 +96,7 @@ class Training:
             yield Launch()
             yield Start(time=self.bar.clock if self.bar else self._clock)
         yield Params(self.arguments)
-        yield Steps(numbering.origin, printed=False)
+        yield Steps(numbering.origin, printed=False, settled=not (open_ended and numbering.doubt))
         yield from notes
         yield from [numbering.doubt] if numbering.doubt else []
         timer = _Timer(entries, numbering, self._released)
