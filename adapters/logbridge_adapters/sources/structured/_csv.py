@@ -91,23 +91,24 @@ def _find_header(lines: Sequence[Line]) -> Header | None:
 
 def _header(lines: Sequence[Line], at: int, separator: str) -> Header | None:
     cells = _split(lines[at].text.lstrip("# "), separator)
-    named = list(filter(None, cells))
+    named = list(filter(None, cells))[:_CELLS_TO_COMPARE]
+    if not re.search(r"\d", "".join(line.text[:2000] for line in lines[at + 1 : at + 5])):
+        return None
     if len(named) + (not cells[0]) < 2 or 2 * _numbers_in(named) >= len(named):
         return None
-    if any(number(cell) is not None and not cell.isdigit() for cell in named[:50]):
+    if any(number(cell) is not None and not cell.isdigit() for cell in named):
         return None
     names = _names(cells)
     for line in lines[at + 1 : at + 5]:
-        row = _split(line.text, separator)
-        if _fitted(row, names, line) and _numbers_in(row) >= (
-            len(row) / 2 if separator == " " else 1
-        ):
+        row = _fitted(_split(line.text, separator), names, line)
+        if row and _numbers_in(row) >= (min(len(row), 100) / 2 if separator == " " else 1):
             return Header(at, separator, names)
     return None
 
 
-def _numbers_in(cells: Sequence[str]) -> int:
-    return sum(number(cell) is not None for cell in cells if cell)
+def _numbers_in(cells: Iterable[str]) -> int:
+    """Among the first hundred that are not empty."""
+    return sum(number(cell) is not None for cell in islice(filter(None, cells), 100))
 
 
 def _names(cells: Sequence[str]) -> list[str]:

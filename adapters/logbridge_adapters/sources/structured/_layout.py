@@ -144,17 +144,16 @@ def motion(sample: Sample, name: str, layout: Layout) -> Motion:
     cycles = [column for column in sample.columns if words.is_cycle(column) and column != name]
     latest: dict[object, tuple[int, list[Any]]] = {}
     moves: Counter[tuple[int, bool]] = Counter()
-    highest, labelled = -1, set()
+    highest = -1
     for record in sample.records:
         if (now := count(record.get(name), layout.likely_decimal())) is not None:
             series, cycle = _kind(record, labels), [record.get(column) for column in cycles]
             if series in latest:
                 before, cycle_before = latest[series]
                 moves[(now > before) - (now < before), cycle == cycle_before] += 1
-            elif now > highest and series[: len(labels)] in labelled:
-                moves[1, False] += 1  # a new shape's fall says nothing: it may count by itself
+            elif latest and (now == highest + 1 or (now > highest and not labels)):
+                moves[1, False] += 1  # a new series' fall says nothing: it may count by itself
             latest[series], highest = (now, cycle), max(now, highest)
-            labelled.add(series[: len(labels)])
     # A counter that rises within each epoch may start again with the next.
     falls = moves[-1, True] + (0 if moves[1, True] else moves[-1, False])
     return Motion(moves[1, True] + moves[1, False], moves[0, True] + moves[0, False], falls)

@@ -24,6 +24,8 @@ _SETTINGS = [
     for stem in ("config", "args", "params", "hparams")
     for suffix in ("json", "yaml")
 ]
+_HINTS = 'loss|reward|step|epoc|it(?:er|r|")|episode|round|generation|batch|update'
+_DOCUMENT_HEAD = 2**20
 _NO_LINE = Line("", 0, "\n")
 
 
@@ -47,8 +49,10 @@ def _detect_json_lines(log: Log) -> Confidence:
 def _as_document(log: Log) -> tuple[Sample, bool]:
     """Its opening records, and whether they are lists by name as in Keras's `History`."""
     try:
-        if '"' in log.head_text and len(as_json_lines(log).records) < 2:
-            history = History(head_document(_as_one(log.head_text)))
+        text = log.head_text[:_DOCUMENT_HEAD]
+        hinted = '"' in text and (log.options.step_key or re.search(_HINTS, text.lower()))
+        if hinted and len(as_json_lines(log).records) < 2:
+            history = History(head_document(_as_one(text)))
             return Sample.of_log(history.records), history.is_lists
     except InputError:
         pass
