@@ -226,7 +226,7 @@ class _Frame:
     def _clock(self, line: Line) -> Time | None:
         if line.time is not None:
             return line.time
-        bar = last_bar(line.text)  # a record may be glued to it
-        text = (line.text[bar.end :] if bar else "") or line.text
+        bar = last_bar(line.text[:_CAPTURE_WIDTH])  # a record may be glued to it
+        text = (line.text[bar.end : bar.end + 200] if bar else "") or line.text
         header = leading_time(text, day_first=self._day_first)
         return header[0] if header else None

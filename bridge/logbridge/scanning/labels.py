@@ -13,6 +13,7 @@ from logbridge.scanning.vocabulary import EPOCH, STEP, Phase, phase, words
 Role: TypeAlias = Literal["epoch", "step", "unknown"]
 
 _MAX_NAME_WORDS = 5
+_MAX_LABEL_CHARACTERS = 400
 _UNITS = (
     r"%|[kKMGT]i?[bB]|[kKMGB]|[mnuµ]?s|secs?|seconds?|mins?|minutes?|hours?|hrs?|[mhx]|dB|th|st|nd"
     r"|rd|秒|[A-Za-z]{1,12} ?/ ?(?:s|sec|second|min|h|it|iter|step|batch|epoch|sample|img|image)"
@@ -26,7 +27,7 @@ _SEPARATOR = (
 )
 _SETTING = r"(?<!\w)\w++(?:=([^\W\d]\S*+)(?= )|[:=] ?([^\W\d][\w.-]*+)(?= ?[|,;]))"
 _BEFORE_VALUE = " \t:=：'\"[(#~≈$*"
-_LINKS = r"(?i)(?:(?:^| +)(?:is|was|are|of|at|after|for|in|on|this|the|and|with|current))+$"
+_LINKS = r"(?i)(?:(?:^| {1,2})(?:is|was|are|of|at|after|for|in|on|this|the|and|with|current)){1,4}$"
 _PROSE = (
     r"(?i)(?:^| )(?:to|from|than|by|took|takes|only|be|has|have|got|found|using|not)(?: |$)"
     r"|^(?:completed?|finished|done|ended|processed|reached|started)$"
@@ -132,7 +133,7 @@ class _Reader:
         return self._found
 
     def _pieces(self, gap: int) -> list[str]:
-        text = self._texts[gap].rstrip(_BEFORE_VALUE)
+        text = self._texts[gap].rstrip(_BEFORE_VALUE)[-_MAX_LABEL_CHARACTERS:]
         if len(self._whole) == 1:  # a row of a two-column table
             text = text.rstrip("|│ \t")
         text = compiled(r"(?<=\w) ?-{1,2}>$|(?<=\w) -$").sub("", text)

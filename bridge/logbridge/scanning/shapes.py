@@ -61,9 +61,10 @@ class Shape(NamedTuple):
 
 
 def message(text: str) -> str:
-    """The line without its logging header."""
+    """The line without its logging header, and without the padding that aligns it."""
     header = compiled(_HEADER).match(text)
-    return text[header.end() :] if header else text
+    text = text[header.end() :] if header else text
+    return compiled(r" {3,}").sub("  ", text) if "   " in text else text
 
 
 def split(text: str) -> tuple[Shape, list[str]]:

@@ -49,8 +49,8 @@ class Progress:
 
 
 def _sightings(curve: Curve, counts: Sequence[float]) -> Iterator[tuple[int, float, bool]]:
-    """A heading that nearly always moves on says the same twice only if it was begun anew."""
-    is_heading = not curve.track.values and movement(counts).rises > 0.7 * len(counts)
+    """A heading that mostly moves on says the same twice only if it was begun anew."""
+    is_heading = not curve.track.values and 2 * movement(counts).rises > len(counts)
     for index, place in enumerate(curve.places):
         yield place, counts[index], is_heading and index > 0 and counts[index - 1] == counts[index]
 

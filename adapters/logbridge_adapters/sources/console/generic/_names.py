@@ -47,32 +47,30 @@ class _Names:
         return list(names)
 
     def _candidates(self, curve: Curve, one: Value, nth: int) -> Iterator[str]:
-        name, kind = self._grouped(curve, one), curve.track.kind
+        group, name, kind = self._group(curve, one), one.name, curve.track.kind
         if not curve.turn:
-            yield name
-            users = self._users[name]
+            yield group + name
+            users = self._users[group + name]
             if one.unit and any(unit != one.unit for _, unit in users):
-                yield f"{name} ({one.unit})"
+                yield f"{group}{name} ({one.unit})"
             if curve.is_bar:
-                name = f"bar/{name}"
-                yield name
+                group += "bar/"
+                yield group + name
             elif not curve.fine and any(other.fine for other, _ in users):
-                yield f"epoch/{name}"
+                yield f"{group}epoch/{name}"
             owns_first = any(other is curve for other, _ in self._users[kind.first_value])
             for qualifier in (kind.lead, kind.first_value if owns_first else ""):
-                if nth == 1 and qualifier not in ("", one.name) and len(qualifier) < 40:
-                    yield f"{qualifier}/{name}"
-        yield from (f"{name} {number}" for number in count(max(curve.turn + 1, nth, 2)))
+                if nth == 1 and qualifier not in ("", name) and len(qualifier) < 40:
+                    yield f"{group}{qualifier}/{name}"
+        yield from (f"{group}{name} {number}" for number in count(max(curve.turn + 1, nth, 2)))
 
-    def _grouped(self, curve: Curve, one: Value) -> str:
-        kind, name = curve.track.kind, one.name
-        if not vocabulary.phase(name):
-            group = one.group or kind.section
-            if not group and curve.track.validates and name in self._training:
-                group = "val"
-            name = f"{group}/{name}" if group in ("val", "test") else name
-        part = compiled(_PART).search(kind.lead)
-        return f"{part[0]}/{name}" if part else name
+    def _group(self, curve: Curve, one: Value) -> str:
+        """What the rest of the line says of a value, such as `val/` or `class 3/`."""
+        kind = curve.track.kind
+        shares_name = curve.track.validates and one.name in self._training
+        phase = one.group or kind.section or ("val" if shares_name else "")
+        groups = [phase] if phase in ("val", "test") and not vocabulary.phase(one.name) else []
+        return "".join(f"{group}/" for group in groups + compiled(_PART).findall(kind.lead)[:1])
 
     def _claim(self, name: str, curve: Curve, one: Value) -> bool:
         users = self._users[name]

@@ -4,7 +4,7 @@ from logbridge.scanning import vocabulary
 from logbridge.scanning.labels import counter_role
 from logbridge.scanning.numbers import compiled
 
-_CELL_BORDERS = (r"\s*[|│┃]\s*", r"\s*\t\s*", r"\s*[,;]\s*", r"\s{2,}", r"[\s|│┃]+")
+_CELL_BORDERS = (r" {0,2}[|│┃]\s*", r" {0,2}\t\s*", r" {0,2}[,;]\s*", r"\s{2,}", r"[\s|│┃]+")
 _EDGES = " \t|│┃#"
 _MAX_HEADER_CHARACTERS = 1000
 
@@ -25,7 +25,7 @@ class Tables:
             for border in _CELL_BORDERS:
                 cells = compiled(border).split(row)
                 names = self._headers.get(len(cells))
-                if names and not any(compiled(r"\d\s+[-\d]").search(cell) for cell in cells):
+                if names and not any(compiled(r"\d\s++[-\d]").search(cell) for cell in cells):
                     return " | ".join(map("{}: {}".format, names, cells))
         return text
 

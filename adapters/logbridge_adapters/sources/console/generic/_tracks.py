@@ -64,7 +64,8 @@ class Track:
         self._labels.append(found)
         for counter, (gap, total, factor) in found.counters.items():
             self.counts[counter].append(value(printed[gap]) * factor)
-            self.totals[counter].append(value(printed[total]) if total else 0)
+            length = value(printed[total]) if total else 0
+            self.totals[counter].append(length if 0 <= length < 2**53 else 0)
         self._numbers.extend([value(printed[one.gap]) for one in found.values])
         self._starts.append(len(self._numbers))
 
