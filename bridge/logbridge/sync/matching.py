@@ -19,6 +19,7 @@ from logbridge.sync.record import Record
 
 Reader: TypeAlias = Callable[[StoredRun], Mapping[str, Series]]
 
+_SHORTEST_CUT_CHARACTERS = 250
 _ZONE_STEP_SECONDS = 900
 _WIDEST_ZONE_GAP_SECONDS = 26 * 3600
 
@@ -85,6 +86,8 @@ def changed_param_tag(name: str, plan: Plan) -> str:
 
 def same_param(a: ParamValue | None, b: ParamValue | None) -> bool:
     """Trackers give values back as text, and `3` and `3.0` are one setting."""
+    if str(b).endswith("...") and len(str(a)) > len(str(b)) >= _SHORTEST_CUT_CHARACTERS:
+        return str(a).startswith(str(b)[:-3])  # a server's limit shows only once it has refused
     try:
         return str(a) == str(b) or float(str(a)) == float(str(b))
     except ValueError:
