@@ -27,7 +27,9 @@ class FolderIndex:
         if any(name in self._present and not (self._root / name).exists() for name in names):
             self._folders = None  # the user has moved it
             names = self._named(keys)
-        return [path for name in names if (path := self._root / name).exists()]
+        names = [name for name in names if (self._root / name).exists()]
+        self._present.update(names)
+        return [self._root / name for name in names]
 
     def announce(self, folder: Path, keys: Collection[str]) -> None:
         """Before the folder gets there or gets the keys, so that a kill cannot hide it."""

@@ -23,6 +23,11 @@ class Location(ABC):
     def parent(self) -> "Location":
         """The enclosing folder; a root is its own parent."""
 
+    @property
+    def surroundings(self) -> "Location":
+        """The parent, but from the top of an archive it leads on to the archive's folder."""
+        return self.parent
+
     @abstractmethod
     def __truediv__(self, relative: str) -> "Location": ...
 

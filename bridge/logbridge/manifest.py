@@ -59,7 +59,7 @@ class Manifest:
     def labels(self, location: Location, steps: Sequence[str]) -> Labels:
         """The rows for a log and the folders above it. The nearest one has the last word."""
         keys: list[str] = []
-        while location.parent != location:
+        while location.surroundings != location:
             real = Path(location.address() or "")
             beside = os.path.relpath(real, self._folder) if real.is_absolute() else ""
             names = list(
@@ -67,7 +67,7 @@ class Manifest:
             )
             keys += [name for name in names if name in self._rows]
             keys += [key for key in self._globs[::-1] if any(fnmatchcase(n, key) for n in names)]
-            location, steps = location.parent, steps[:-1]
+            location, steps = location.surroundings, steps[:-1]
         labels = Labels()
         # A row that spells the path out beats any glob.
         for key in sorted(keys[::-1], key=lambda key: not glob.has_magic(key)):

@@ -73,6 +73,10 @@ class Member(Location):
     def parent(self) -> Location:
         return Member(self.archive, self.parts[:-1])
 
+    @property
+    def surroundings(self) -> Location:
+        return self.parent if self.parts else self.archive.file.parent
+
     def __truediv__(self, relative: str) -> Location:
         return Member(self.archive, self.parts + _parts(relative))
 

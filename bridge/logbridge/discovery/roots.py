@@ -51,10 +51,10 @@ def steps(root: Location, location: Location) -> tuple[str, ...]:
     """The names that lead from the root down to the location; none if it is not below it."""
     names: list[str] = []
     while location != root:
-        if location.parent == location:
+        if location.surroundings == location:
             return ()
         names.append(location.name)
-        location = location.parent
+        location = location.surroundings
     return tuple(reversed(names))
 
 
