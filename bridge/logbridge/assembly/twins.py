@@ -137,11 +137,14 @@ def _complete(series: dict[str, Series], twin: Twin, convert: _Interpolation, no
     for name, theirs in twin.run.series.items():
         target = twin.names.get(name, name)
         ours = series.get(target) or Series.of(())
-        if twin.offset is None:
+        if twin.offset is None or _on_another_scale(ours, theirs, twin.offset):
             lost += [name] if len(theirs) > len(ours) else []
             continue
         low, high = min(ours.steps, default=0), max(ours.steps, default=-1)
         shifted = [(step + twin.offset, value, time) for step, value, time in theirs]
+        if validation := series.get(f"val/{target}"):  # event files give both one name
+            known = dict(zip(validation.steps, validation.values, strict=True))
+            shifted = [p for p in shifted if not (p[0] in known and agree(p[1], known[p[0]]))]
         before = [(step, value, convert(time)) for step, value, time in shifted if step < low]
         after = [(step, value, convert(time)) for step, value, time in shifted if step > high]
         if added := len(before) + len(after):
@@ -150,6 +153,17 @@ def _complete(series: dict[str, Series], twin: Twin, convert: _Interpolation, no
     if lost:
         text = f"points that only {twin.run.source} has were left out, as its steps count "
         notes.add(Note(f"{text}differently: {listed(lost)}", warning=True))
+
+
+def _on_another_scale(ours: Series, theirs: Series, offset: int) -> bool:
+    """The same values at other steps, as when one file counts validation in epochs."""
+    shifted = (step + offset for step in theirs.steps)
+    repeats = len(ours) > 0 and all(map(agree, ours.values, theirs.values))
+    return (
+        repeats
+        and any(a != b for a, b in zip(ours.steps, shifted, strict=False))
+        and (len(set(ours.values[: len(theirs)])) > 1 or len(ours) == len(theirs))
+    )
 
 
 def _outcome(main: Run, twins: Sequence[Twin]) -> Outcome | None:
