@@ -26,7 +26,7 @@ _IF_EVERYWHERE = (
 )
 _ANY_UNMISTAKABLE = re.compile(
     r"\n(?:\d{4}-\d\d-\d\dT|[A-Z][a-z]{2} [ \d]\d \d\d:|\[(?:pod/|rank|default|trainer|worker|\d+,)"
-    r'|\((?:[\w.]{1,80} )?pid=|\{"log":)'
+    r'|\((?:[\w.]{1,80} )?pid=|\{"log":|[\[,]\{"stream_name":)'
 )
 
 
@@ -56,6 +56,8 @@ class Prefixes:
         time, ranks = None, []
         if line.startswith('{"log":'):
             line, time = _docker_record(line)
+        elif line.startswith('{"stream_name":', 1):
+            line = _kaggle_record(line)
         unused = list(self._patterns)
         while found := next(filter(None, (pattern.match(line) for pattern in unused)), None):
             unused.remove(found.re)
@@ -75,6 +77,14 @@ def _begins_every_line(pattern: re.Pattern[str], lines: Sequence[str]) -> bool:
     if ranks.total() < max(3, 0.8 * len(lines)) or 3 * len(ranks) > ranks.total():
         return False
     return not all(rank.isdigit() for rank in ranks) or ranks["0"] >= 0.5 * max(ranks.values())
+
+
+def _kaggle_record(line: str) -> str:
+    """Kaggle saves a notebook's console as a JSON list, with one piece of output on each line."""
+    try:
+        return str(json.loads(line[1:])["data"]).rstrip("\r\n").replace("\n", "\r")
+    except (ValueError, KeyError, RecursionError):
+        return line
 
 
 def _docker_record(line: str) -> tuple[str, Time | None]:
