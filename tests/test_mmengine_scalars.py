@@ -1,12 +1,16 @@
 """MMEngine's `scalars.json`: its dates, its settings, and what is not a series."""
 
 import json
+import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.summary.writer.event_file_writer import EventFileWriter
 
 import logbridge
+from fixture_logs import FIXTURES, points
 
 NOON = datetime(2024, 3, 1, 12, tzinfo=UTC).timestamp()
 
@@ -36,6 +40,21 @@ def test_a_validation_loss_gets_a_name_of_its_own():
     run = launch([*training(50), {"loss": 0.7, "data_time": 0.1, "time": 0.2, "step": 1}])
     assert [point[:2] for point in run.series["val/loss"]] == [(1, 0.7)]
     assert list(run.series["loss"].steps) == [50]
+
+
+def test_a_real_folder_has_each_point_once_though_its_files_tell_validation_differently():
+    """The text log counts it in iterations, and event files log its `time` as training's."""
+    folder = shutil.copytree(FIXTURES / "mmengine-scalars/mmengine-lite-0.10.7-folder", Path("mlp"))
+    [scalars] = folder.rglob("scalars.json")
+    writer = EventFileWriter(str(scalars.parent))
+    for row in map(json.loads, scalars.read_text().splitlines()):
+        step = row.pop("step")
+        values = [{"tag": name, "simple_value": value} for name, value in row.items()]
+        writer.add_event(Event(step=step, wall_time=NOON + step, summary={"value": values}))
+    writer.close()
+    [run], [alone] = logbridge.read(folder), logbridge.read(scalars)
+    assert run.time_kind == "derived"
+    assert points(run).items() >= points(alone).items()
 
 
 def test_the_config_is_parsed_and_never_run():

@@ -1,5 +1,6 @@
 """Values, dates, settings, launches and endings in the Trainer's console."""
 
+import json
 import math
 import tracemalloc
 from datetime import UTC, datetime
@@ -141,6 +142,15 @@ def test_a_traceback_that_training_survives_or_that_follows_it_is_no_failure():
 def test_a_crash_before_the_first_dict_is_named():
     with pytest.raises(logbridge.InputError, match="out of memory"):
         read(bar(0, 10, 0) + CRASH, format="hf-console")
+
+
+def test_a_kaggle_notebooks_log():
+    trainer = Trainer()
+    pieces = [
+        {"stream_name": "stdout", "time": 1.5, "data": f"{x}\n"} for x in trainer.text.split("\n")
+    ]
+    records = (json.dumps(piece, separators=(",", ":")) for piece in pieces)
+    assert points(read("[" + "\n,".join(records) + "\n]")[0]) == trainer.loss
 
 
 def test_one_rank_is_followed():
