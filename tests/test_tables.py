@@ -167,8 +167,8 @@ def test_a_ragged_row_shifts_nothing(read, row):
 
 
 def test_a_whole_last_cell_with_no_newline_arrives_as_provisional(read):
-    [run] = read("step,acc,loss\n1,0.25,0.91\n2,0.5,0.7")
-    assert series(run) == {"acc": [(1, 0.25), (2, 0.5)], "loss": [(1, 0.91), (2, 0.7)]}
+    [run] = read("step,acc,loss\n1,0.25,0.91\n2,0.5,0.72")
+    assert series(run) == {"acc": [(1, 0.25), (2, 0.5)], "loss": [(1, 0.91), (2, 0.72)]}
     assert "provisional" in str(run.notes[0])
 
 
@@ -332,3 +332,10 @@ def test_odd_records_give_points_or_an_input_error(tmp_path_factory, records, so
             assert logbridge.read(path, options=Options(format=source))
         except InputError as error:
             assert str(path) in str(error)
+
+
+def test_logbridges_own_description_of_a_run_is_no_log(read):
+    described = command_line.logbridge("inspect", "--json", FIXTURES / "csv/folds.tsv").stdout
+    assert len(json.loads(described)["runs"]) == 2
+    with pytest.raises(InputError):
+        read(described)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
@@ -120,24 +120,6 @@ def decimal_mark(cells: Iterable[object]) -> Mark:
     if commas and (len(commas) > 1 or len(commas[0]) > 3):  # one `0,1` may be a list of devices
         return "both" if point else "comma"
     return "point" if point else "neither"
-
-
-def looks_cut(cell: str, above: Sequence[str]) -> bool:
-    """A cut shortens a cell, or changes its size by orders of magnitude (`1.5` of `1.5e-05`)."""
-    if re.search(r"(?i)(?:[-+.,:]|\de|e[-+]?0)$", cell[-4:]):
-        return True
-    if not above:
-        return False
-    value, before = number(cell), number(above[-1])
-    shortest = min(map(len, above))
-    if value is None or before is None:
-        return len(cell) < shortest or before is not None
-    if cell.isdigit() and above[-1].isdigit():
-        return len(cell) < len(above[-1])
-    if before and not abs(before) / 100 < abs(value) < abs(before) * 100:
-        return value == value and before == before
-    # One digit fewer is what a trailing zero leaves.
-    return len(cell) < shortest - 1
 
 
 @lru_cache(maxsize=1024)

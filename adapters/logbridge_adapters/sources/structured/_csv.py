@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from logbridge.errors import InputError
 from logbridge.events import Note
 from logbridge.limits import MAX_LINE_CHARACTERS
+from logbridge.scanning.tails import WORDS_TO_COMPARE, is_whole
 from logbridge.sources import Line
-from logbridge_adapters.sources.structured._cells import Unended, is_missing, looks_cut, number
+from logbridge_adapters.sources.structured._cells import Unended, is_missing, number
 from logbridge_adapters.sources.structured._words import INDEX, counter_rank, key
 
 _SEPARATORS = ",;\t| "
@@ -37,7 +38,7 @@ def csv_records(lines: Iterable[Line]) -> Iterator[tuple[dict[str, Any], Line] |
     if header.at:
         yield Note("text above the header was skipped", opening[0].number, header.at)
     names, counted = header.names, False
-    above: deque[str] = deque(maxlen=_CELLS_TO_COMPARE)
+    above: deque[str] = deque(maxlen=WORDS_TO_COMPARE)
     rows = _whole_rows(chain(opening[header.at + 1 :], lines), header.separator)
     for line in rows:
         cells = _split(line.text, header.separator)
@@ -61,7 +62,7 @@ def csv_records(lines: Iterable[Line]) -> Iterator[tuple[dict[str, Any], Line] |
             above.extend(filter(None, fitted[len(names) - 1 : len(names)]))
         elif cells[-1] and not (line.text.endswith('"') and line.text.count('"') % 2 == 0):
             record[names[-1]] = last = Unended(cells[-1])
-            last.looks_cut = looks_cut(last, above)
+            last.looks_cut = not is_whole(last, above)
         yield record, line
 
 

@@ -24,7 +24,8 @@ _COUNTERS = (
     rf"(?:\w+_)?(?:round|generation|gen){_NUMBERED}",
     r"(?:\w+_)?(?:total|env|time|training|train|num|n)_?(?:env_?|time_?)?steps?(?:_total|_so_far)?",
     r"(?:current_|num_)?(?:steps|iterations|iters|updates)|batches|epochs|episodes|frames",
-    r"(?!best|max|total|last|per|time|loss|.*_per_)\w+_(?:step|iteration|iter|itr|epoch|episode)",
+    r"(?!(?:\w+_)?(?:best|max|min|total|first|last|final|start|end|stop|per|time)_)"
+    r"\w+_(?:step|iteration|iter|itr|epoch|episode)",
 )
 _RESULTS = (
     r"\w*loss(?:es)?|\w*accuracy|accuracies|accs?|rewards?|returns?|ppl|perplexity|nll|elbo|[rn]?mse"
