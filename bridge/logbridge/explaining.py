@@ -1,7 +1,7 @@
 """Which of a text log's line shapes were read and how, and which were not."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -90,9 +90,9 @@ class _WatchedLog(Log):
         self.shapes: dict[str, LineShape] = {}
         self._latest: deque[tuple[LineShape, set[str]]] = deque(maxlen=_LOOK_BACK)
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self, fleeting: Callable[[str], bool] | None = None) -> Iterator[Line]:
         self.shapes.clear()
-        for line in super().lines():
+        for line in super().lines(fleeting):
             shape, printed = split(_words_of(line.text))
             if numbers := {repr(value(text)) for text in printed if text}:
                 key = compiled(r"\s+").sub("", "0".join(shape.texts))

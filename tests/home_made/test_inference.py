@@ -69,6 +69,7 @@ def bar(label, done, total, postfix):
         ),
         ("epoch\t{n}\tloss\t{loss}\nepoch\t{n}\trunning mean\t{acc}", "loss", "running mean"),
         ("Epoch {n} D Loss: {loss} G Loss: {acc}", "D Loss", "G Loss"),
+        ("Epoch {n} Train: 100%|████| [loss={loss}, acc={acc}]", "loss", "acc"),
         ("Época {n}: pérdida {loss} precisión {acc}", "pérdida", "precisión"),
         ("第{n}轮，损失：{loss}，准确率：{acc}%", "损失", "准确率"),
         ("Tree {n} loss {loss} auc {acc}", "loss", "auc"),
@@ -270,6 +271,11 @@ def test_ranks_that_a_script_prints_itself(read):
     assert curves(read(text, rank="1")[0]) == {"loss": ACC}
 
 
+def test_lines_with_no_rank_belong_to_the_first(read):
+    [run] = read(thrice("[GPU0] step {n} loss {loss}\n[GPU1] step {n} loss 7.5\nval acc {acc}"))
+    assert curves(run) == {"loss": LOSS, "val acc": ACC}
+
+
 def test_a_launch_that_announces_itself_is_a_new_run(read):
     launch = "Loading the data\n" + thrice("Epoch {n} loss {loss}")
     runs = read(launch + launch.replace("loss 0", "loss 1"))
@@ -279,6 +285,14 @@ def test_a_launch_that_announces_itself_is_a_new_run(read):
 def test_an_epoch_that_is_begun_anew_keeps_both_points(read):
     [run] = read("".join(f"Epoch {n}\nloss: 0.{i}\n" for i, n in enumerate((1, 1, 2, 3, 4, 5), 1)))
     assert list(run.series["loss"].steps) == [1, 1, 2, 3, 4, 5]
+
+
+def test_closing_summaries_of_several_attempts_are_no_curve(read):
+    attempts = (
+        f"Episodes: {k}000\n" + thrice("Episode {n} reward {acc}") + f"Average reward: {k}.5\n"
+        for k in (1, 2, 3)
+    )
+    assert {name for run in read("".join(attempts)) for name in run.series} == {"reward"}
 
 
 def test_folds_stay_one_run(read):

@@ -30,7 +30,7 @@ _BEFORE_VALUE = " \t:=：'\"[(#~≈$*"
 _LINKS = r"(?i)(?:(?:^| {1,2})(?:is|was|are|of|at|after|for|in|on|this|the|and|with|current)){1,4}$"
 _PROSE = (
     r"(?i)(?:^| )(?:to|from|than|by|took|takes|only|be|has|have|got|found|using|not)(?: |$)"
-    r"|^(?:completed?|finished|done|ended|processed|reached|started)$"
+    r"|^(?:completed?|finished|done|ended|processed|reached|started)$| over$"
 )
 _FILLER = (
     r"(?:global|total|current|cur|train|training|num|n|i|id|idx|index|no|number|count|val|eval)"

@@ -36,6 +36,7 @@ _NO_POINT = (
     r"\b(?:best|eta|etc|remain(?:ing|s)?|left|patience|highest|lowest|v num|progress|pid|timestamp"
     r"|(?:rank|gpu|device) id|local rank|percent complete"
     r"|estimated|previous|prev|(?:packet|stop) loss)\b|最佳|最好|最优|剩余"
+    r"|\b(?:mejor|meilleur|melhor|beste|miglior|najlepsz|лучш|최고)"
     r"|\b(?:max(?:imum)?(?: \w+)? (?:acc|accuracy|f1|auc)|min(?:imum)?(?: \w+)? loss)\b"
 )
 _REMARK = (

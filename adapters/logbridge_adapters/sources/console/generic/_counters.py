@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise, starmap
 from typing import NamedTuple
 
@@ -42,9 +42,11 @@ class Progress:
         """Of the count in force at a place; -1 before the first."""
         return bisect_right(self.places, place) - 1
 
-    def counts_at(self, places: Iterable[int]) -> Sequence[int]:
-        """The count in force at each place; before the first, one less than the first."""
-        indexes = map(self.index_at, places)
+    def epochs_of(self, curve: Curve) -> Sequence[float] | None:
+        """A curve's own epochs, or else those in force; before the first, one less than it."""
+        if curve.epoch or not self:
+            return curve.counts[curve.epoch] if curve.epoch else None
+        indexes = map(self.index_at, curve.places)
         return array("q", (self.counts[i] if i >= 0 else self.counts[0] - 1 for i in indexes))
 
 
@@ -95,7 +97,10 @@ def whole_counters(curve: Curve, *roles: str) -> list[Counter]:
 
 def epoch_counter(curve: Curve) -> Counter | None:
     """The one that is called so, or else the outer of two."""
-    if named := whole_counters(curve, "epoch"):
+    named = whole_counters(curve, "epoch")
+    if not curve.track.has_result:  # `epochs: 50` is then a setting
+        named = [counter for counter in named if not counter.label.lower().endswith("s")]
+    if named:
         # In `round 3, epoch 1` both are outer counters; the epoch is the one that moves least.
         return min(named, key=lambda counter: movement(curve.counts[counter]).falls)
     moving = [c for c in whole_counters(curve, "unknown", "step") if _advances(curve, c)]
@@ -108,7 +113,7 @@ def epoch_counter(curve: Curve) -> Counter | None:
 
 def step_counter(curve: Curve, epochs: Sequence[float] | None) -> Counter | None:
     """The counter that is finer than the epoch. One that runs on is better than one that resets."""
-    ranked = []
+    ranked: list[tuple[tuple[bool, ...], int, Counter]] = []
     for counter in whole_counters(curve, "step", "unknown", "epoch"):
         moves = movement(curve.counts[counter], epochs)
         if counter == curve.epoch or not moves.advances:

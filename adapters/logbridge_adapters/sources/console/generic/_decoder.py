@@ -1,6 +1,7 @@
 """Two passes over a log: the first learns its lines, the second gives their rows in the frame."""
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -90,4 +91,4 @@ def _banner(log: Log, plans: Sequence[Plan]) -> set[str]:
 
 
 def _timeless(line: Line) -> str:
-    return compiled(_CLOCKS).sub("", message(line.text[:300]))
+    return re.sub(_CLOCKS, "", message(line.text[:300]))

@@ -13,9 +13,9 @@ from logbridge.scanning import vocabulary
 from logbridge.scanning.arguments import printed_arguments
 from logbridge.scanning.bars import bars
 from logbridge.scanning.labels import Counter, Labels, Place, Value, labels
-from logbridge.scanning.numbers import compiled, uncut
+from logbridge.scanning.numbers import compiled
 from logbridge.scanning.shapes import message, split, value
-from logbridge.scanning.tails import with_whole_tail
+from logbridge.scanning.tails import Tail
 from logbridge.scanning.vocabulary import Phase
 from logbridge.sources import Line
 from logbridge_adapters.sources.console.generic._tables import Tables
@@ -122,7 +122,7 @@ class Track:
 def lines_of(lines: Iterable[Line]) -> Iterator[Line]:
     """Scripts name their own rank, as in `[rank 1]`, where no launcher does it for them."""
     own_rank = compiled(_OWN_RANK).search
-    for line in with_whole_tail(lines):
+    for line in lines:
         if line.rank is None and (found := own_rank(line.text, 0, 120)):
             text = line.text[: found.start()] + line.text[found.end() :]
             line = line._replace(text=text or line.text, rank=found[1] or found[2])
@@ -132,7 +132,7 @@ def lines_of(lines: Iterable[Line]) -> Iterator[Line]:
 def collect(lines: Iterable[Line]) -> list[list[Track]]:
     """Each rank's tracks, in the order in which they first occur."""
     ranks: dict[str | None, _Collector] = {}
-    for place, line in enumerate(lines):
+    for place, line in enumerate(map(Tail().safe, lines)):
         collector = ranks.get(line.rank) or ranks.setdefault(line.rank, _Collector())
         collector.read(place, line)
     return [list(collector.tracks.values()) for collector in ranks.values()]
@@ -147,7 +147,7 @@ class _Collector:
     def read(self, place: int, line: Line) -> None:
         if printed_arguments(line.text):
             return
-        for text, bar in _parts(line.text if line.ending else uncut(line.text)):
+        for text, bar in _parts(line.text):
             self._read_record(place, line, message(text), bar)
 
     def _read_record(self, place: int, line: Line, text: str, bar: tuple[int, int] | None) -> None:
@@ -174,9 +174,9 @@ class _Collector:
         section = self._section if found.values and bar is None else ""
         kind = Kind(tuple(found.counters), found.lead, first, section, bar)
         if kind not in self.tracks:
-            if len(self.tracks) >= _MAX_TRACKS:
-                self.tracks = {k: track for k, track in self.tracks.items() if len(track) > 1}
-            if len(self.tracks) >= _MAX_TRACKS // 2 and not found.counters:
+            # Text in which every line differs must leave room for the metrics that follow it.
+            is_likely = found.counters and vocabulary.is_measure(first)
+            if len(self.tracks) >= (_MAX_TRACKS if is_likely else _MAX_TRACKS // 2):
                 return
             self.tracks[kind] = Track(kind, line.number)
         self.tracks[kind].add(place, found, printed)

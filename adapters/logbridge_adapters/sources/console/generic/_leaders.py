@@ -1,0 +1,129 @@
+"""The curves that are finer than an epoch: they set the scale of a log's steps."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+from logbridge.events import Note
+from logbridge.scanning.epochs import GlobalSteps
+from logbridge.scanning.labels import Counter
+from logbridge_adapters.sources.console.generic._counters import Progress, movement
+from logbridge_adapters.sources.console.generic._curves import Curve
+from logbridge_adapters.sources.console.generic._followers import is_crowded
+from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT
+
+_MIN_UNCOUNTED_LINES = 5
+
+
+class Leaders:
+    def __init__(self, curves: list[Curve], epochs: Progress, notes: list[Note]) -> None:
+        self._epochs, self._notes = epochs, notes
+        self.origin = ""
+        valued = [curve for curve in curves if curve.track.values]
+        training = [curve for curve in valued if not curve.track.validates]
+        self.curves = self._choose(training, curves) or self._choose(valued, curves)
+        if not self.curves and not epochs:
+            self.curves = self._in_order(valued)
+
+    def _choose(self, candidates: list[Curve], everything: list[Curve]) -> list[Curve]:
+        if self._epochs and candidates and all(curve.track.validates for curve in candidates):
+            candidates = [c for c in candidates if len(c.counts) == 1 and c.step and not c.epoch]
+        stepped = [curve for curve in candidates if curve.step and is_telling(curve)]
+        if any(curve.step and curve.step.role == "step" for curve in stepped) or self._epochs:
+            stepped = [
+                curve for curve in stepped if curve.track.has_result or not is_guessed(curve)
+            ]
+        uncounted = [
+            curve
+            for curve in candidates
+            if curve.track.has_result and not curve.step and not curve.track.validates
+        ]
+        crowded = [
+            c for c in uncounted if not self._epochs or is_crowded(c, self._epochs.epochs_of(c))
+        ]
+        if not stepped and any(len(curve) > 1 for curve in crowded):
+            headings = [
+                c for c in everything if c.step and not c.track.values and not is_guessed(c)
+            ]
+            stepped = sorted(headings, key=lambda heading: abs(len(heading) - len(crowded[0])))[:1]
+            if not stepped and self._epochs:
+                return self._in_order(crowded)
+        stepped = list(map(self._first_passes, stepped))
+        for curve in stepped:
+            curve.steps, curve.fine = self._global_steps(curve), True
+        return stepped
+
+    def _first_passes(self, curve: Curve) -> Curve:
+        """Where the count starts again in most epochs, the same line also reports validation."""
+        assert curve.step
+        counts, totals = curve.counts[curve.step], curve.totals(curve.step)
+        epochs = self._epochs.epochs_of(curve)
+        kept: list[int] = []
+        laps = repeated = 0
+        for _, group in groupby(range(len(curve)), epochs.__getitem__) if epochs else ():
+            lines = list(group)
+            again = next((b for a, b in pairwise(lines) if counts[b] < counts[a]), lines[-1] + 1)
+            kept += range(lines[0], again)
+            laps += 1
+            repeated += again <= lines[-1] and (laps > 1 or totals[again] != totals[lines[0]])
+        if not repeated or 2 * repeated < laps - 1:
+            return curve
+        text = "a second pass within an epoch, as of validation, was left out"
+        self._notes.append(Note(text, curve.track.first_line, len(curve) - len(kept)))
+        return curve.take(kept)
+
+    def _global_steps(self, curve: Curve) -> Sequence[int]:
+        assert curve.step
+        counts, epochs = curve.counts[curve.step], self._epochs.epochs_of(curve)
+        totals = curve.totals(curve.step)
+        if not epochs and "batch" in curve.step.label.lower():
+            epochs = list(_laps(counts))
+        moves = movement(counts, epochs)
+        if not epochs or not moves.resets or 2 * moves.resets < movement(epochs).rises:
+            self.origin = self.origin or called(curve.step)
+            return array("q", map(int, counts))
+        self.origin = self.origin or f"the epoch and {called(curve.step)}, as one global step"
+        # With no total, an epoch is as long as its last count, and earlier epochs are unknown.
+        lengths = (
+            max(total, count) if total else count + (counts[0] == 0)
+            for count, total in zip(counts, totals, strict=True)
+        )
+        steps = GlobalSteps(int(min(epochs[0], 1) if totals[0] else epochs[0]))
+        return list(map(steps.step, map(int, epochs), map(int, counts), map(int, lengths)))
+
+    def _in_order(self, curves: list[Curve]) -> list[Curve]:
+        """With no counter to go by, the first line that keeps giving a loss is counted."""
+        for curve in curves:
+            track = curve.track
+            enough = len(curve) >= (2 if curve.is_bar else _MIN_UNCOUNTED_LINES)
+            is_loss = any("loss" in one.name.lower() for one in track.values)
+            if enough and is_loss and track.varies and track.has_fractions and not track.validates:
+                curve.steps, curve.fine = range(1, len(curve) + 1), True
+                self.origin = "the order of the lines, as they print no counter of their own"
+                return [curve]
+        return []
+
+
+def is_telling(curve: Curve) -> bool:
+    """Whether a line with a counter has values that are worth a curve."""
+    track = curve.track
+    if is_guessed(curve):
+        return track.has_measure and track.has_fractions and len(curve) > 2
+    return track.has_measure or (track.varies and (track.has_assignments or track.has_scores))
+
+
+def is_guessed(curve: Curve) -> bool:
+    return curve.step is not None and curve.step.role == "unknown" and not curve.epoch
+
+
+def called(counter: Counter) -> str:
+    if counter == BAR_COUNT:
+        return counter.label
+    return "a counter with no name" if counter.is_nameless else f"`{counter.label}`"
+
+
+def _laps(counts: Sequence[float]) -> Iterator[int]:
+    lap = 0
+    for before, count in pairwise([counts[0], *counts]):
+        lap += count < before
+        yield lap
