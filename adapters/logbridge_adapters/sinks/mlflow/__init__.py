@@ -3,13 +3,17 @@
 from logbridge.sinks import Setting, Sink, Tracker
 
 
-def _open(tracking_uri: str | None = None, experiment: str | None = None) -> Sink:
+def _open(
+    tracking_uri: str | None = None, experiment: str | None = None, no_bulk: bool = False
+) -> Sink:
     from logbridge_adapters._mlflow_client import quiet_environment
 
     with quiet_environment():  # MLflow reads some settings as it is imported
         from logbridge_adapters.sinks.mlflow.sink import MlflowSink
 
-    return MlflowSink(None if tracking_uri is None else str(tracking_uri), experiment)
+    return MlflowSink(
+        None if tracking_uri is None else str(tracking_uri), experiment, bulk=not no_bulk
+    )
 
 
 TRACKER = Tracker(
@@ -26,6 +30,7 @@ TRACKER = Tracker(
             "NAME",
             per_run=True,
         ),
+        Setting("no_bulk", "Send every point through MLflow's client, even to a database."),
     ],
     open=_open,
 )

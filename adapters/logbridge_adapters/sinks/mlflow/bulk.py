@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import TypeAlias
 
 import sqlalchemy
-from sqlalchemy import Connection, Engine, text
+from sqlalchemy import Connection, Engine, event, text
 
 from logbridge.run import Series
 from logbridge.sinks import Sample
@@ -121,6 +121,11 @@ class Tables:
 
 
 class SqliteTables(Tables):
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        # On Ctrl-C, SQLAlchemy would drop the connection with no rollback, and the lock would stay.
+        event.listen(engine, "handle_error", lambda error: setattr(error, "is_disconnect", False))
+
     def _hold_run(self, connection: Connection, run_id: str) -> object:
         # MLflow's own patience, and room for a whole batch: a spill would lock readers out.
         connection.exec_driver_sql("PRAGMA busy_timeout = 20000")

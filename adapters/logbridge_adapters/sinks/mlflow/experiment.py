@@ -16,7 +16,7 @@ from logbridge_adapters._mlflow_client import (
 from logbridge_adapters.sinks.mlflow.store import Store
 
 
-def open_store(uri: str | None) -> Store:
+def open_store(uri: str | None, *, bulk: bool = True) -> Store:
     uri = uri or mlflow.get_tracking_uri()
     scheme = found[1].lower() if (found := re.match(r"([\w-]+)[\w+.-]*:", uri)) else ""
     if not scheme and uri.endswith((".db", ".sqlite")):
@@ -24,7 +24,7 @@ def open_store(uri: str | None) -> Store:
     if scheme in ("sqlite", "postgresql", "mysql", "mssql"):
         from logbridge_adapters.sinks.mlflow.sql_store import SqliteStore, SqlStore
 
-        return SqliteStore(uri) if scheme == "sqlite" else SqlStore(uri)
+        return (SqliteStore if scheme == "sqlite" else SqlStore)(uri, bulk=bulk)
     if scheme == "file" or (len(scheme) < 2 and uri != "databricks"):
         from logbridge_adapters.sinks.mlflow.file_store import FileStore
 

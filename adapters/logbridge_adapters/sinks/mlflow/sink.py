@@ -19,6 +19,7 @@ from logbridge.sinks import Address, Description, Sample, StoredRun
 from logbridge_adapters._atomic import inside
 from logbridge_adapters._mlflow_client import RefusedError, calling_mlflow, shown_uri
 from logbridge_adapters.sinks.mlflow.experiment import Experiment, open_store
+from logbridge_adapters.sinks.mlflow.lanes import REQUEST_POINTS
 from logbridge_adapters.sinks.mlflow.nesting import flag_parent, group_run, tidy_groups
 from logbridge_adapters.sinks.mlflow.store import KEYS_TAG, PARENT_TAG, RECORD_TAG, REMOVED_TAG
 
@@ -29,8 +30,8 @@ _HOSTED_PARAM_LENGTHS = (500, 250)
 
 
 class MlflowSink:
-    def __init__(self, uri: str | None, experiment: str | None) -> None:
-        self._store = open_store(uri)
+    def __init__(self, uri: str | None, experiment: str | None, *, bulk: bool = True) -> None:
+        self._store, self._bulk = open_store(uri, bulk=bulk), bulk
         self._experiment = Experiment(self._store, experiment)
         self.limits = self._store.limits
         self._start = 0.0
@@ -85,7 +86,7 @@ class MlflowSink:
             with self._calling():
                 self._store.append(run.id, samples)
         except RefusedError as error:
-            size = sum(len(sample.values) for sample in samples)
+            size = min(REQUEST_POINTS, sum(len(sample.values) for sample in samples))
             if size == 1 or not _is_over_a_limit(error):
                 # The run is full, perhaps. That is no reason to send the next one point by point.
                 self.limits = replace(self.limits, batch_points=self._store.limits.batch_points)
@@ -126,7 +127,7 @@ class MlflowSink:
     def address(self) -> Address:
         uri, experiment = self._store.uri, self._experiment.known_name()
         return Address(
-            {"tracking_uri": uri, "experiment": experiment},
+            {"tracking_uri": uri, "experiment": experiment, "no_bulk": not self._bulk or None},
             {"tracking_uri": shown_uri(uri), "experiment": experiment},
             self._store.local_paths(),
         )
@@ -137,7 +138,7 @@ class MlflowSink:
         return self._store.viewer(self._experiment.id)
 
     def close(self) -> None:
-        pass
+        self._store.close()
 
     def _calling(self) -> AbstractContextManager[None]:
         return calling_mlflow(self._store.uri)

@@ -5,27 +5,42 @@ while it creates a new one leaves that unopenable. Neither may happen here.
 """
 
 import hashlib
+import logging
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import sqlalchemy
+from mlflow.entities import Run
 from mlflow.store.db.utils import _get_latest_schema_revision
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 from mlflow.version import VERSION
 
 from logbridge.errors import TrackerError, TrackerUnavailableError, UsageError
 from logbridge.locks import machine_lock
+from logbridge.run import Series
+from logbridge.sinks import Sample
 from logbridge_adapters._atomic import scratch_folder
 from logbridge_adapters._mlflow_client import FIRST_CONTACT_SECONDS, shown_uri
+from logbridge_adapters.sinks.mlflow.bulk import TABLES, Tables
 from logbridge_adapters.sinks.mlflow.store import Store, ui_command
+
+_log = logging.getLogger("logbridge")
+_FEW_RUNS = 8
 
 
 class SqlStore(Store):
     """A database server."""
 
-    _checked = False
+    limits = replace(Store.limits, batch_points=100_000)
+    lanes = 1
+
+    def __init__(self, uri: str, *, bulk: bool) -> None:
+        super().__init__(uri)
+        self._bulk, self._checked = bulk, False
 
     def exists(self) -> bool:
         if not self._checked:
@@ -45,6 +60,23 @@ class SqlStore(Store):
             if not self.exists():
                 self._build()
 
+    def search(self, experiment_id: str, tag: str, words: Collection[str] | None) -> Iterator[Run]:
+        if self._tables and words is not None:
+            ids = self._tables.tagged(experiment_id, tag, words)
+            if len(ids) <= _FEW_RUNS:  # more load faster by the page
+                return map(self.get_run, ids)
+        return super().search(experiment_id, tag, words)
+
+    def append(self, run_id: str, samples: Sequence[Sample]) -> None:
+        (self._tables or super()).append(run_id, samples)
+
+    def read(self, run_id: str) -> Mapping[str, Series]:
+        return (self._tables or super()).read(run_id)
+
+    def close(self) -> None:
+        if tables := vars(self).pop("_tables", None):
+            tables.close()
+
     def viewer(self, experiment_id: str | None) -> str:
         return ui_command(shown_uri(self.uri))
 
@@ -56,18 +88,32 @@ class SqlStore(Store):
             )
         super().attach(run_id, folder)
 
+    @cached_property
+    def _tables(self) -> Tables | None:
+        """The bulk path, where it is safe. Only a store that exists may be asked."""
+        if not self._bulk:
+            return None
+        engine = self._engine(sqlalchemy.QueuePool)
+        reason = f"there is no bulk path for {engine.name}"
+        if engine.name in TABLES:
+            tables = TABLES[engine.name](engine)
+            if not (table := tables.unknown_shape()):
+                return tables
+            reason = f"the table `{table}` is not in the shape that logbridge knows"
+        engine.dispose()
+        _log.warning("%s, so points go through MLflow's client, which is slower", reason)
+        return None
+
     def _build(self) -> None:
         with self._engine().connect() as connection:
             if connection.dialect.name == "postgresql":  # keeps other machines out, until closed
                 connection.exec_driver_sql("SELECT pg_advisory_lock(hashtext('logbridge'))")
             self.client.get_experiment_by_name("Default")
 
-    def _engine(self) -> sqlalchemy.Engine:
+    def _engine(self, pool: type[sqlalchemy.Pool] = sqlalchemy.NullPool) -> sqlalchemy.Engine:
         patient = self.uri.startswith(("postgresql", "mysql")) and "pg8000" not in self.uri
         arguments = {"connect_timeout": FIRST_CONTACT_SECONDS} if patient else {}
-        return sqlalchemy.create_engine(
-            self.uri, poolclass=sqlalchemy.NullPool, connect_args=arguments
-        )
+        return sqlalchemy.create_engine(self.uri, poolclass=pool, connect_args=arguments)
 
     def _revision(self) -> str | None:
         """None for a database that MLflow has not finished setting up, and so holds nothing."""
@@ -85,13 +131,13 @@ class SqlStore(Store):
 
 
 class SqliteStore(SqlStore):
-    def __init__(self, uri: str) -> None:
+    def __init__(self, uri: str, *, bulk: bool) -> None:
         url = sqlalchemy.make_url(uri)
         if url.database in (None, "", ":memory:"):
             raise UsageError("name the database's file, as in sqlite:///mlflow.db")
         self.path = Path(str(url.database)).expanduser().absolute()
         # MLflow keeps one store for each URI, which must not depend on the working directory.
-        super().__init__(f"sqlite:///{self.path}" + uri[len(uri.partition("?")[0]) :])
+        super().__init__(f"sqlite:///{self.path}" + uri[len(uri.partition("?")[0]) :], bulk=bulk)
 
     def local_paths(self) -> list[str]:
         return [str(self.path)]

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.util import find_spec
 from shlex import quote
 
@@ -15,6 +15,7 @@ from logbridge.locks import machine_lock
 from logbridge.run import Series
 from logbridge.sinks import Limits, Sample
 from logbridge_adapters._mlflow_client import shown_uri
+from logbridge_adapters.sinks.mlflow.lanes import send_in_lanes
 
 RECORD_TAG, KEYS_TAG, REMOVED_TAG = "logbridge.record", "logbridge.keys", "logbridge.removed"
 GROUP_TAG, PARENT_TAG = "logbridge.group", "mlflow.parentRunId"
@@ -30,7 +31,7 @@ class Store:
     """A server, or whatever else a plug-in of MLflow's serves."""
 
     limits = Limits(
-        batch_points=1_000,
+        batch_points=32_000,
         illegal_characters=r"[^\w./ -]" if sys.platform == "win32" else r"[^\w./ :-]",
         name_length=250,
         names_are_paths=True,
@@ -38,6 +39,9 @@ class Store:
         tag_length=5_000,
         infinity=sys.float_info.max,
     )
+
+    lanes = 4
+    """How many requests go at once: `mlflow server` has four workers by default."""
 
     def __init__(self, uri: str) -> None:
         self.uri = uri
@@ -100,7 +104,7 @@ class Store:
             for time, step, values in samples
             for name, value in values.items()
         ]
-        self.client.log_batch(run_id, metrics)
+        send_in_lanes(metrics, partial(self.client.log_batch, run_id), self.lanes)
 
     def attach(self, run_id: str, folder: str) -> None:
         self.client.log_artifacts(run_id, folder)
@@ -116,6 +120,9 @@ class Store:
             )
             for name in self.client.get_run(run_id).data.metrics
         }
+
+    def close(self) -> None:
+        pass
 
     def viewer(self, experiment_id: str | None) -> str:
         if self.uri.startswith("http"):
