@@ -49,7 +49,8 @@ class Draft:
     key: str = ""
     """Which of a log's runs this is; empty for the first or only one."""
     steps: array[int] = field(default_factory=lambda: array("q"))
-    times: list[Time | None] = field(default_factory=list)
+    times: array[float] | list[Time | None] = field(default_factory=lambda: array("d"))
+    """An array, at a fifth of the memory, for as long as every row has seconds since 1970."""
     elapsed: list[float | None] = field(default_factory=list)
     anchors: dict[int, Time] = field(default_factory=dict)
     """The time from which `elapsed` counts, by the first row to which it applies."""
@@ -82,7 +83,10 @@ class Draft:
         rows, flat = self._shapes.get(shape) or self._new_shape(shape, row)
         rows.append(index)
         flat.extend(values.values())
-        self.times.append(time)
+        try:
+            self.times.append(time)  # type: ignore[arg-type]
+        except (TypeError, OverflowError):
+            self.times = [*self.times, time]
         self.elapsed.append(elapsed)
         if closing or provisional:
             self.loose_rows.add(index)

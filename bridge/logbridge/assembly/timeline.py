@@ -81,6 +81,14 @@ class _Clocks:
     def __init__(
         self, draft: Draft, options: Options, given: float | None, modified: float
     ) -> None:
+        self.precision: Precision = "exact"
+        self.caveat = ""
+        self.rows: Sequence[float | None]
+        if _is_exact(draft):
+            self.dated, self.end = True, cast(float | None, draft.end.time)
+            self.anchors = cast(dict[int, float], draft.anchors)
+            self.rows = cast(Sequence[float], draft.times)
+            return
         ordered = [*draft.times, draft.end.time]
         for row, time in reversed(draft.anchors.items()):
             ordered.insert(row, time)
@@ -90,8 +98,6 @@ class _Clocks:
             ordered = [time if _is_plausible(time) else None for time in ordered]
             stated = list(filter(_is_plausible, stated))
         self.dated = bool(stated)
-        self.precision: Precision = "exact"
-        self.caveat = ""
         seconds = cast(list[float | None], ordered)
         if Clock in set(map(type, stated)):
             seconds = resolve(ordered, options.timezone, given, modified)
@@ -108,6 +114,15 @@ class _Clocks:
         self.rows = seconds
 
 
+def _is_exact(draft: Draft) -> bool:
+    """Every row has plausible seconds since 1970, so that none has to be looked at by itself."""
+    if not (isinstance(times := draft.times, array) and times):
+        return False
+    mean = sum(times) / len(times)  # it shows a NaN, which `min` and `max` can miss
+    telling = (min(times), mean, max(times), *draft.anchors.values(), draft.end.time)
+    return all(_is_plausible(time) and not isinstance(time, Clock) for time in telling)
+
+
 def _is_plausible(time: Time | None) -> bool:
     if isinstance(time, Clock):
         return time.year is None or 1970 < time.year < 3000
@@ -116,7 +131,9 @@ def _is_plausible(time: Time | None) -> bool:
 
 def _recorded(draft: Draft, clocks: _Clocks) -> Timeline:
     first_row, first = next((row, t) for row, t in enumerate(clocks.rows) if t is not None)
-    if untimed := clocks.rows.count(None):
+    if isinstance(clocks.rows, array):
+        times = clocks.rows
+    elif untimed := clocks.rows.count(None):
         draft.notes.add(Note("a row with no time got that of the row before it", count=untimed))
         times = array("d", _carried(clocks.rows, first))
     else:

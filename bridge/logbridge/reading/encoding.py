@@ -11,7 +11,6 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _CONTROL = re.compile(r"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
-_UNDECODED = re.compile(r"[\udc80-\udcff]")
 _AS_WINDOWS_1252 = {
     0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)
 }
@@ -38,13 +37,13 @@ def is_binary(head: bytes, encoding: str) -> bool:
 
 def decode(chunks: Iterable[bytes], encoding: str, on_legacy: Callable[[], None]) -> Iterator[str]:
     """Bytes that are not UTF-8 are read as Windows-1252. A cut last character is dropped."""
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"
-    decoder = codecs.getincrementaldecoder(encoding)(errors)
+    decoder = codecs.getincrementaldecoder(encoding)()
     for chunk in chunks:
-        text = decoder.decode(chunk)
-        if not text.isascii():
-            text = text.replace("\ufeff", "")  # appended files repeat the mark
-            if _UNDECODED.search(text):
-                on_legacy()
-                text = text.translate(_AS_WINDOWS_1252)
-        yield text
+        try:
+            decoder.errors = "strict" if encoding == "utf-8" else "replace"
+            text = decoder.decode(chunk)
+        except UnicodeDecodeError:
+            on_legacy()
+            decoder.errors = "surrogateescape"
+            text = decoder.decode(chunk).translate(_AS_WINDOWS_1252)
+        yield text.replace("\ufeff", "")  # appended files repeat the mark

@@ -1,8 +1,9 @@
 """Text to the lines that the program itself wrote."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import NamedTuple
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, groupby, repeat
+from typing import NamedTuple, TypeAlias
 
 from logbridge.errors import InputError
 from logbridge.events import Time
@@ -12,6 +13,9 @@ from logbridge.reading.prefixes import Prefixes
 from logbridge.reading.terminal import plain
 
 _OPENING_LINES = 20_000
+
+Fleeting: TypeAlias = Callable[[str], bool]
+"""Of states in a row that it holds for, only the last is wanted. A log can have millions."""
 
 
 class Line(NamedTuple):
@@ -27,7 +31,7 @@ class Line(NamedTuple):
     """From a launcher's prefix."""
 
 
-def clean_lines(chunks: Iterable[str]) -> Iterator[Line]:
+def clean_lines(chunks: Iterable[str], fleeting: Fleeting | None = None) -> Iterator[Line]:
     blocks = map(plain, _whole_lines(chunks))
     first = next(blocks, "")
     opening = first.split("\n", _OPENING_LINES)[:_OPENING_LINES]
@@ -42,7 +46,7 @@ def clean_lines(chunks: Iterable[str]) -> Iterator[Line]:
     for block in chain([first], blocks):
         prefixed = unwrap is not None or prefixes.may_occur_in(block)
         *ended, unended = block.split("\n")
-        for text, ending in chain(((text, "\n") for text in ended), [(unended, "")]):
+        for text, ending in chain(zip(ended, repeat("\n")), [(unended, "")]):
             if number > wrapping.chrome_lines and not (text[:1] in "|`~" and is_filler(text)):
                 if unwrap:
                     text = unwrap(text)
@@ -51,7 +55,7 @@ def clean_lines(chunks: Iterable[str]) -> Iterator[Line]:
                     text = plain(text)
                 if "\r" in text:
                     *states, text = text.split("\r")
-                    for state in states:
+                    for state in _thinned(states, fleeting) if fleeting else states:
                         if state := state.rstrip(" "):
                             yield Line(state, number, "\r", time, rank)
                 if text and not text.isspace():
@@ -59,6 +63,11 @@ def clean_lines(chunks: Iterable[str]) -> Iterator[Line]:
             if ending:
                 number += 1
                 time = rank = None
+
+
+def _thinned(states: list[str], fleeting: Fleeting) -> Iterator[str]:
+    for are_fleeting, alike in groupby(states, fleeting):
+        yield from deque(alike, maxlen=1) if are_fleeting else alike
 
 
 def _whole_lines(chunks: Iterable[str]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from logbridge.locations import Location
 from logbridge.options import Options
 from logbridge.reading.compression import decompressed
 from logbridge.reading.encoding import decode, is_binary, sniff_encoding
-from logbridge.reading.lines import Line, clean_lines
+from logbridge.reading.lines import Fleeting, Line, clean_lines
 
 HEAD_BYTES = 128 * 2**10
 _CHUNK_BYTES = 2**20
@@ -40,9 +40,9 @@ class Log:
         cut = Note("the compressed file is cut off; it was read as far as it goes", warning=True)
         return decompressed(self.location.open(), partial(self.notes.add, cut))
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self, fleeting: Fleeting | None = None) -> Iterator[Line]:
         with self.open() as stream:
-            yield from self._clean(iter(partial(stream.read, _CHUNK_BYTES), b""))
+            yield from self._clean(iter(partial(stream.read, _CHUNK_BYTES), b""), fleeting)
 
     def text(self) -> str:
         """All clean lines as one text, for formats that are one document."""
@@ -78,6 +78,7 @@ class Log:
     def _encoding(self) -> str:
         return self.options.encoding or sniff_encoding(self.head_bytes)
 
-    def _clean(self, chunks: Iterator[bytes]) -> Iterator[Line]:
+    def _clean(self, chunks: Iterator[bytes], fleeting: Fleeting | None = None) -> Iterator[Line]:
         legacy = Note("bytes that are not UTF-8 were read as Windows-1252; --encoding overrules")
-        return clean_lines(decode(chunks, self._encoding, partial(self.notes.add, legacy)))
+        texts = decode(chunks, self._encoding, partial(self.notes.add, legacy))
+        return clean_lines(texts, fleeting)

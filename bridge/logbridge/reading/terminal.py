@@ -21,13 +21,13 @@ def plain(text: str) -> str:
         text = text.replace("\0", "")
     if "\x1b" in text:
         text = _CUT_ESCAPE.sub("", _ESCAPE.sub("", _TO_FIRST_COLUMN.sub("\r", text)))
-    if "[0m" in text:
+    if "[" in text and "[0m" in text:  # one character is found far faster
         text = _SPELLED_COLOUR.sub("", text)
     if "\x08" in text:
         text = _REDRAW.sub("\r", text)
         for _ in range(3):
             text = _RUBBED_OUT.sub("", text)
         text = text.replace("\x08", "")
-    if "\r\n" in text:
+    if "\r" in text and "\r\n" in text:
         text = _LINE_END.sub("\n", text)
     return text

@@ -107,7 +107,7 @@ def _compare_series(
 ) -> tuple[Sequence[int], Sequence[int]]:
     values, held = as_stored(ours.values, limits), as_stored(theirs.values, limits)
     shared = min(len(ours), len(theirs))
-    if ours.steps[:shared] == theirs.steps[:shared] and values[:shared] == held[:shared]:
+    if ours.steps[:shared] == theirs.steps[:shared] and _alike(values[:shared], held[:shared]):
         return range(shared, len(ours)), range(shared, len(theirs))
 
     unclaimed: defaultdict[object, list[int]] = defaultdict(list)
@@ -125,6 +125,11 @@ def _compare_series(
         else:
             candidates.remove(found)
     return missing, sorted(at for positions in unclaimed.values() for at in positions)
+
+
+def _alike(a: array[float], b: array[float]) -> bool:
+    """By their bytes too, or one NaN would send a long series the slow way."""
+    return a.tobytes() == b.tobytes() or a == b
 
 
 def _spend(left: Counter[Key], key: Key) -> bool:

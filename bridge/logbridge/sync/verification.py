@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from operator import sub
 
 from logbridge.assembly.notes import listed
 from logbridge.errors import LogbridgeError, TrackerUnavailableError
@@ -74,6 +75,9 @@ def _time_fault(
     for name, ours in difference.planned.items():
         theirs = stored.get(name)
         if theirs is None or len(theirs) != len(ours):
+            continue
+        gaps = map(sub, theirs.times, ours.times)
+        if ours.steps == theirs.steps and all(abs(g - shift) <= _TIME_SLACK_SECONDS for g in gaps):
             continue
         own, held = (sorted(zip(one.steps, one.times, strict=True)) for one in (ours, theirs))
         for (step, time), (_, stored_time) in zip(own, held, strict=True):

@@ -24,10 +24,15 @@ def decode(log: Log) -> Iterator[Event]:
     counter: str | None = None
     unread: Line | None = None
     drawn = ""
-    for line in log.lines():
-        text = line.text
-        # Nearly every line is the next state of the same bar, and only the last of them matters.
-        if counter and counter in text and text[-1] == "]" and "?" not in text and "{" not in text:
+
+    def is_next_state(text: str) -> bool:
+        """Nearly every line is the next state of the same bar, and only the last matters."""
+        if counter and counter in text:
+            return text[-1] == "]" and "?" not in text and "{" not in text
+        return False
+
+    for line in log.lines(is_next_state):
+        if is_next_state(text := line.text):
             unread = line
             continue
         if unread:
@@ -159,7 +164,9 @@ class _Reader:
             training.follow(self._bars.training(entry))
         if entry.is_summary and (planned := planned_steps(entry)):
             # Dicts that only the exit flushed may stand beside a later evaluation's bar.
-            training.follow(self._bars.with_total(*planned) or training.bar)
+            bar = training.bar
+            ran_as_long = bar and bar.mark.elapsed >= entry.values["train_runtime"] / 2 - 2
+            training.follow(self._bars.with_total(*planned) or (bar if ran_as_long else None))
 
     def _begins_launch(self, entry: Entry, training: Training) -> bool:
         last = training.latest
