@@ -148,7 +148,7 @@ def soak(setting, kills, seed):
                 logs[log.stem] = write_log(log, ROWS, clock=len(logs) % 2 == 0)
                 logbridge.read(log)  # loads the sources once, for every fork
                 import_until_done(log, subject, draw, seconds, tally)
-                print(f"{setting.__name__}: {tally['kills']} kills", end="\r", file=sys.stderr)
+                print(f"{tally['kills']} kills", end="\r", file=sys.stderr)
             tally["faults"] += subject.faults()
             found = subject.read_back()
         del os.environ["TMPDIR"]

@@ -5,7 +5,8 @@ from importlib import import_module
 
 import pytest
 
-from faults.evidence import Mlflow, TensorBoard
+import logbridge
+from faults.evidence import Mlflow, TensorBoard, write_log
 from servers import postgres as postgresql
 from servers.fault_proxy import FaultProxy
 from servers.mlflow_server import MLFLOW2_PYTHON, PASSWORD, USER, MlflowServer
@@ -84,10 +85,12 @@ def tracker(request, tmp_path):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _imported_once_for_every_fork():
+def _imported_once_for_every_fork(tmp_path_factory):
     from logbridge_adapters._mlflow_client import quiet_environment
 
     with quiet_environment():
         for module in ("mlflow.sink", "mlflow.sql_store", "mlflow.file_store", "tensorboard.sink"):
             import_module(f"logbridge_adapters.sinks.{module}")
     import_module("logbridge.cli.importing")
+    write_log(log := tmp_path_factory.mktemp("warm") / "run.jsonl")
+    logbridge.read(log)

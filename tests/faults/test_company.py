@@ -1,10 +1,11 @@
 """Four importers at once, on one log."""
 
-from pathlib import Path
+import os
+import shutil
 
 import pytest
 
-from faults.evidence import write_log
+from faults.evidence import START, write_log
 
 pytestmark = pytest.mark.slow
 
@@ -44,10 +45,13 @@ def test_without_a_shared_lock(tracker, tmp_path):
 @pytest.mark.parametrize("tracker", SHARED, indirect=True)
 @pytest.mark.parametrize("group", [None, "sweep"])
 def test_all_four_create_the_run_and_write_in_lockstep(tracker, tmp_path, group):
+    """Each has a copy of another date, and so would make up other times."""
     points = write_log(clock=False, group=group, params={f"p{n}": n for n in range(20)})
-    importers = [
-        tracker.start(batch_points=30, env=env, stepped=True) for env in on_other_machines(tmp_path)
-    ]
+    importers = []
+    for number, env in enumerate(on_other_machines(tmp_path)):
+        copy = shutil.copy("run.jsonl", env["TMPDIR"])
+        os.utime(copy, (START, START + number * 1000.0007))
+        importers.append(tracker.start(copy, batch_points=30, env=env, stepped=True))
     waiting = [importer for importer in importers if next(importer.writes()) == "create"]
     assert waiting == importers
     while waiting:
@@ -61,4 +65,4 @@ def test_all_four_create_the_run_and_write_in_lockstep(tracker, tmp_path, group)
     (child,) = (run for run in tracker.entities() if run.info.run_name == "run")
     parents = [run.info.run_id for run in tracker.entities() if run.info.run_name == "sweep"]
     assert child.data.tags.get("mlflow.parentRunId") in (parents or [None])
-    assert "unchanged" in tracker.send(Path("run.jsonl").rename("moved.jsonl"))
+    assert "unchanged" in tracker.send()

@@ -3,7 +3,7 @@
 import json
 import re
 from email.utils import formatdate
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from time import time
 
@@ -18,6 +18,11 @@ POINTS = '"metrics"'
 IMPATIENT = {"MLFLOW_HTTP_REQUEST_TIMEOUT": 5}
 
 
+def attached(server, run, name):
+    folder = run.info.artifact_uri.removeprefix("mlflow-artifacts:/")
+    return (server.folder / "artifacts" / folder / name).read_text()
+
+
 def refusal(code, message):
     return json.dumps({"error_code": code, "message": message})
 
@@ -28,6 +33,24 @@ def test_a_passing_fault_is_shown_and_leaves_no_trace(proxy, proxied, effect):
     proxy.faults = [Fault(POINTS, effect, times=2, after=1)]
     assert proxied.send(batch_points=30).count("trying again in") >= len(proxy.failed) == 2
     proxied.holds(points)
+
+
+def test_faults_among_requests_that_go_at_once(proxy, proxied):
+    points = write_log(rows=1_100, clock=False)
+    proxy.faults = [Fault('"val/acc"', "lose"), Fault('"lr"', 503, after=1)]
+    assert "trying again" in proxied.send()
+    proxied.holds(points)
+
+
+def test_a_run_that_is_deleted_in_mid_import_stays_deleted(proxied):
+    write_log()
+    importer = proxied.start(batch_points=30, stepped=True)
+    assert list(islice(importer.writes(), 4))[-1] == "append"
+    proxied.client.delete_run(proxied.entities()[0].info.run_id)
+    importer.proceed()
+    assert importer.wait().status == 0
+    assert "the run was deleted in the tracker" in importer.output
+    assert proxied.runs() == []
 
 
 @pytest.mark.parametrize("effect", ["hang", "stall"])
@@ -110,7 +133,7 @@ def test_a_permanent_error_is_not_retried(proxy, proxied, status, body, cause):
     assert len(proxy.failed) == 1
 
 
-def test_batches_shrink_and_excess_parameters_are_attached(proxy, proxied):
+def test_batches_shrink_and_excess_parameters_are_attached(server, proxy, proxied):
     params = {f"p{number:03}": number for number in range(230)}
     points = write_log(rows=400, params=params)
     proxy.values_a_write, proxy.params_a_run = 250, 200
@@ -120,8 +143,7 @@ def test_batches_shrink_and_excess_parameters_are_attached(proxy, proxied):
     (run,) = proxied.entities()
     assert len(run.data.params) == 200
     assert "parameters.json" in run.data.tags["logbridge.notes"]
-    attached = proxied.client.download_artifacts(run.info.run_id, "parameters.json", ".")
-    assert json.loads(Path(attached).read_text()) == params
+    assert json.loads(attached(server, run, "parameters.json")) == params
     assert "unchanged" in proxied.send()
 
 
@@ -144,12 +166,9 @@ def test_a_full_run_does_not_shrink_the_batches_of_the_next(proxy, proxied):
 
 
 @pytest.mark.parametrize("effect", [503, "lose"])
-def test_an_attachment_arrives_through_a_failing_server(proxy, proxied, effect):
+def test_an_attachment_arrives_through_a_failing_server(server, proxy, proxied, effect):
     write_log()
     proxy.faults = [Fault("mlflow-artifacts/artifacts/", effect)]
     assert "trying again" in proxied.send("run.jsonl", "--attach")
     (run,) = proxied.entities()
-    folder = Path(proxied.client.download_artifacts(run.info.run_id, "", "."))
-    assert [path.read_bytes() for path in folder.rglob("*/run.jsonl")] == [
-        Path("run.jsonl").read_bytes()
-    ]
+    assert attached(server, run, "run.jsonl") == Path("run.jsonl").read_text()

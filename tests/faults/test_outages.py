@@ -1,5 +1,6 @@
 """Servers that are down, silent or restarted, and logins."""
 
+import re
 import socket
 from itertools import islice
 
@@ -19,7 +20,7 @@ def test_a_server_that_is_down_ends_the_whole_job(scheme):
     write_log("a.jsonl"), write_log("b.jsonl")
     tracker = Mlflow(f"{scheme}://me:hunter2@127.0.0.1:{free_port()}/x")
     output = tracker.send("a.jsonl", "b.jsonl", "--retry-for", 3600, status=1)
-    assert output.count("error:") == 1
+    assert output.count("gave up") == 1
     assert "Connection refused" in output
     assert "No point was written; run the command again" in output
     assert "hunter2" not in output
@@ -30,7 +31,7 @@ def test_a_silent_server_gets_one_short_chance(scheme):
     write_log()
     with socket.create_server(("127.0.0.1", 0)) as silent:
         output = Mlflow(f"{scheme}://127.0.0.1:{silent.getsockname()[1]}/x").send(status=1)
-    assert "timeout" in output
+    assert re.search("timed out|timeout expired", output), output
     assert "trying again" not in output
 
 
@@ -43,10 +44,11 @@ def test_a_server_is_restarted_in_mid_import(request, tracker, backend):
     assert list(islice(importer.writes(), 4)) == ["create", "update", "append", "append"]
     process.stop()
     importer.proceed()
-    assert "trying again" in importer.next_output()
+    warning = importer.next_output()
     process.start()
+    assert "trying again" in warning
     assert importer.wait().status == 0, importer.output
-    assert "Traceback" not in importer.output
+    assert "Traceback" not in warning + importer.output
     tracker.holds(points)
 
 
