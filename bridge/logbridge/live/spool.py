@@ -11,8 +11,8 @@ from logbridge.locations import Location
 from logbridge.reading.encoding import is_binary, sniff_encoding
 
 _BAR = re.compile(
-    rb"(?P<label>[^|\n]{0,200}?) *\d{1,3}%\|[^|\n]{0,999}\| *\d+(?P<total>/\d+) "
-    rb"\[[\d:]+<[\d:]+, *[\d.]+ ?(?:\w+/s|s/\w+)(?P<postfix>[^\n]*)"
+    rb"(?P<label>[^|\n.=]{0,200}?) *\d{1,3}%\|[^|\n]{0,999}\| *\d+(?P<total>/\d+) "
+    rb"\[[\d:]+<[\d:]+, *[\d.]+ ?(?:\w+/s|s/\w+)\] *"
 )
 _FIRST_STATES_KEPT = 3
 
@@ -93,7 +93,7 @@ def split_at_line_end(text: bytes) -> tuple[bytes, bytes]:
 
 
 def thinned(text: bytes) -> bytes:
-    """Without the redraws that only move a bar on, which can be nearly all of a log."""
+    """Without the redraws that show no values, which can be nearly all of a log."""
     kept: list[bytes] = []
     for same_bar, group in groupby(text.split(b"\r"), _bar_of):
         states = list(group)

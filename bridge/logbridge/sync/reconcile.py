@@ -45,6 +45,11 @@ def _count(series: Mapping[str, Series]) -> int:
     return sum(map(len, series.values()))
 
 
+def _precede(new: Mapping[str, Series], stored: Mapping[str, Series]) -> bool:
+    shared = ((one, stored[name]) for name, one in new.items() if stored.get(name))
+    return any(a.steps[-1] < b.steps[0] and a.times[-1] < b.times[0] for a, b in shared)
+
+
 class _Upload(Visit):
     def __init__(self, run: Run, destination: Destination) -> None:
         super().__init__(run, destination)
@@ -152,6 +157,11 @@ class _Upload(Visit):
             own = min(_count(points), match.record.job_points) + _count(change.points)
             change = self._claimed(change, max(own, match.record.job_points))
         self._hint_at_stored_run(match)
+        if change and points and _precede(change.points, points):
+            self.hints.append(
+                "points were added that come before stored ones; where a chart then shows only "
+                "a part, as TensorBoard's does, --replace stores them in order"
+            )
         if self._action == "unchanged":
             if match.record.born == self._born or (change and self.options.replace):
                 self._action = "replaced" if match.record.replaces else "created"

@@ -88,7 +88,7 @@ class GrowthCases(Cases):
         log = scene.log(rollback)
         scene.send(log)
         for options in ({"rename": {"loss": "cost"}}, {"on_restart": "last"}):
-            result = scene.send(log, **options)  # type: ignore[arg-type]
+            result = scene.send(log, **options)
             assert (result.action, scene.writes) == ("failed", 0)
             assert "--replace" in str(result.message)
         assert "at step 3" in str(result.message)

@@ -70,8 +70,12 @@ class SurvivalCases(Cases):
             deadline=None,
             suppress_health_check=list(HealthCheck),
         )
-        machine = lambda: _Life(Scene(new_place(), next(folders)))  # noqa: E731
-        stateful.run_state_machine_as_test(machine, settings=seeded)  # type: ignore[no-untyped-call]
+
+        class Life(_Life):
+            def __init__(self) -> None:
+                super().__init__(Scene(new_place(), next(folders)))
+
+        stateful.run_state_machine_as_test(Life, settings=seeded)
 
 
 def _dated(path: Path, time: float) -> Path:
