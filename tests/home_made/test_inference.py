@@ -70,6 +70,7 @@ def bar(label, done, total, postfix):
         ("epoch\t{n}\tloss\t{loss}\nepoch\t{n}\trunning mean\t{acc}", "loss", "running mean"),
         ("Epoch {n} D Loss: {loss} G Loss: {acc}", "D Loss", "G Loss"),
         ("Epoch {n} Train: 100%|████| [loss={loss}, acc={acc}]", "loss", "acc"),
+        ("当前Epoch：{n}/3 | loss：{loss} | acc：{acc}%", "loss", "acc"),
         ("Época {n}: pérdida {loss} precisión {acc}", "pérdida", "precisión"),
         ("第{n}轮，损失：{loss}，准确率：{acc}%", "损失", "准确率"),
         ("Tree {n} loss {loss} auc {acc}", "loss", "auc"),

@@ -33,7 +33,8 @@ _PROSE = (
     r"|^(?:completed?|finished|done|ended|processed|reached|started)$| over$"
 )
 _FILLER = (
-    r"(?:global|total|current|cur|train|training|num|n|i|id|idx|index|no|number|count|val|eval)"
+    r"(?:global|total|current|cur|train|training|num|n|i|id|idx|index|no|number|count|val|eval"
+    r"|当前)"
 )
 _FACTORS = {"k": 10**3, "K": 10**3, "M": 10**6}
 

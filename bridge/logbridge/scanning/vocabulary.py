@@ -42,10 +42,13 @@ _NO_POINT = (
 _REMARK = (
     r"(?i)\b(?:sav(?:e|ed|ing)|improv(?:ed|ement|ing)|decreased|increased|reduc(?:ed|ing)|did not"
     r"|higher|better|new (?:best|high|record)|early[ -]?stop\w*|stopp(?:ed|ing)|load(?:ed|ing)"
-    r"|resum(?:ed?|ing)|restor(?:ed|ing)|final|skipp(?:ed|ing)|\w*warning)\b|保存"
+    r"|resum(?:ed?|ing)|restor(?:ed|ing)|final|skipp(?:ed|ing)|\w*warning|achieved|reached|converged)\b|保存"
 )
 
 
+_WORD_BORDER = (
+    r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[\u4e00-\u9fff])(?=[A-Za-z])"
+)
 FINISHED = (
     r"(?i)^\W{0,20}(?:training (?:is |has )?(?:complete|finished|done|ended)"
     r"|(?:finished|done|end of) training)(?!\W*(?:for )?epoch)"
@@ -54,7 +57,7 @@ FINISHED = (
 
 def words(label: str) -> str:
     """`valLoss_avg` as `val loss avg`."""
-    spaced = compiled(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})").sub(" ", label)
+    spaced = compiled(_WORD_BORDER).sub(" ", label)
     return " ".join(compiled(r"[^\W_]+").findall(spaced.lower()))
 
 

@@ -131,11 +131,13 @@ def lines_of(lines: Iterable[Line]) -> Iterator[Line]:
 
 def collect(lines: Iterable[Line]) -> list[list[Track]]:
     """Each rank's tracks, in the order in which they first occur."""
-    ranks: dict[str | None, _Collector] = {}
+    main = _Collector()  # for the first rank, and for the lines that name none
+    ranks: dict[str, _Collector] = {}
     for place, line in enumerate(map(Tail().safe, lines)):
-        collector = ranks.get(line.rank) or ranks.setdefault(line.rank, _Collector())
-        collector.read(place, line)
-    return [list(collector.tracks.values()) for collector in ranks.values()]
+        if line.rank is not None and line.rank not in ranks:
+            ranks[line.rank] = _Collector() if ranks else main
+        (main if line.rank is None else ranks[line.rank]).read(place, line)
+    return [list(collector.tracks.values()) for collector in ranks.values() or [main]]
 
 
 class _Collector:
