@@ -8,7 +8,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from command_line import write_log
-from logbridge import Options, Target, import_runs, verify
+from logbridge import Options, Target, import_runs, read, verify
+from logbridge.sinks import Limits
+from logbridge.sync.plan import Plan
 from places import MlflowPlace, TensorBoardPlace
 
 
@@ -94,3 +96,12 @@ def test_edits_in_mlflow_stay_and_foreign_runs_are_untouched():
 
     import_runs("a.jsonl", to=target, options=Options(replace=True))
     assert client.get_run(foreign.info.run_id).info == foreign.info
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_native_epochs_count_from_0_whichever_way_the_log_counts(first):
+    rows = "".join(f"{first + n},{3 - n},0.{n + 1}\n" for n in range(3))
+    Path("results.csv").write_text(f"epoch,train/box_loss,metrics/mAP50(B)\n{rows}")
+    (run,) = read("results.csv")
+    plan = Plan(run, "mlflow", Limits(), Options(names="native"))
+    assert list(plan.series["metrics/mAP50B"].steps) == [0, 1, 2]

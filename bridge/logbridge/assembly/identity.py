@@ -79,7 +79,8 @@ class Asked:
 
 
 def decoding_key(options: Options) -> str:
-    given = (options.encoding, options.step_key, options.time_key, options.run_key, options.rank)
+    given = [options.encoding, options.step_key, options.time_key, options.run_key, options.rank]
+    given += [options.decimal, options.date_order, *options.pattern]
     return digest(*given, length=8) if any(given) else ""
 
 

@@ -88,10 +88,12 @@ class Plan:
             self.notes.add(Note(f"{self.run.format} has no other native names than its own"))
             return self.run.series
         series = {}
+        first = min((one.steps[0] for one in self.run.series.values()), default=0)
         for name, one in self.run.series.items():
             renamed, offset = (
                 (name, 0) if name in options.rename.values() else native(tracker, name)
             )
+            offset = max(offset, -first) if first >= 0 else offset  # it may count from 0 already
             if renamed in series:
                 raise InputError(f"--names native would make two series one, {renamed!r}")
             steps = array("q", (step + offset for step in one.steps)) if offset else one.steps
