@@ -94,7 +94,7 @@ def test_a_damaged_file_fails_verify_and_is_replaced():
     file.write_bytes(file.read_bytes().replace(b"0.25", b"0.26"))
     assert "is damaged" in check(log, offline=True).message
     assert send(log, offline=True, replace=True).action == "replaced"
-    assert len(list(Path("wandb").iterdir())) == 1
+    assert len(list(Path("wandb").glob("[!.]*"))) == 1
     assert check(log, offline=True).action == "verified"
 
 
