@@ -88,7 +88,7 @@ def _entry(text: str) -> Entry | None:
     # Evaluating on the training set gives the summary's names, but begins with `train_loss`.
     entry.is_summary = next(iter(entry.values)) == "train_runtime" and not entry.is_training
     if 0 <= entry.values.get("epoch", -1) < 1e9:
-        entry.epoch = entry.values["epoch"]
+        entry.epoch = round(entry.values["epoch"], 15)  # dividing by 1e-320 would overflow
     if isinstance(epoch, str) and entry.epoch:  # version 5 prints four significant digits
         entry.slack = 0.5 * 10.0 ** (math.floor(math.log10(entry.epoch)) - 3)
     elif entry.epoch is not None and round(entry.epoch, 2) == entry.epoch:
