@@ -12,10 +12,10 @@ _BLOCKS = " ▏▎▍▌▋▊▉"
 
 
 def rows(points, seed=0):
-    """(step, time, values), with eight series."""
+    """(step, time, values), with eight series. The runs of a sweep start 10 s apart."""
     draw = random.Random(seed)
     for step in range(1, points // len(NAMES) + 1):
-        yield step, START + step / 2, {name: draw.random() for name in NAMES}
+        yield step, START + 10 * seed + step / 2, {name: draw.random() for name in NAMES}
 
 
 def points_of(rows):

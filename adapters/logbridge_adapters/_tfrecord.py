@@ -33,8 +33,7 @@ class CorruptRecord(BadRecord):
 
 
 def frame(payload: bytes) -> bytes:
-    length = _LENGTH.pack(len(payload))
-    return length + _CHECKSUM.pack(_checksum(length)) + payload + _CHECKSUM.pack(_checksum(payload))
+    return _header(len(payload)) + payload + _CHECKSUM.pack(_checksum(payload))
 
 
 def records(stream: IO[bytes], skip: Callable[[int], None] | None = None) -> Iterator[bytes]:
@@ -63,6 +62,12 @@ def records(stream: IO[bytes], skip: Callable[[int], None] | None = None) -> Ite
 
 
 @lru_cache(maxsize=1024)  # a file has few different lengths
+def _header(length: int) -> bytes:
+    packed = _LENGTH.pack(length)
+    return packed + _CHECKSUM.pack(_checksum(packed))
+
+
+@lru_cache(maxsize=1024)
 def _length(header: bytes) -> int | None:
     length: int = _LENGTH.unpack_from(header)[0]
     intact = _checksum(header[: _LENGTH.size]) == _CHECKSUM.unpack_from(header, _LENGTH.size)[0]

@@ -1,5 +1,6 @@
 """The command line: parse, call the library, print."""
 
+import atexit
 import gc
 import os
 import signal
@@ -67,6 +68,7 @@ def cli() -> None:
 
 def main() -> None:
     gc.set_threshold(100_000)  # imports and batches make many objects, and hardly any cycles
+    atexit.register(gc.freeze)  # nor need they be searched for those as the process ends
     signal.signal(signal.SIGTERM, _interrupt)
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):

@@ -1,6 +1,5 @@
 """`logbridge.toml`: the user's formats, and defaults for any option."""
 
-import difflib
 import tomllib
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -43,7 +42,9 @@ def _defaults(ctx: click.Context, settings: Mapping[str, object]) -> Iterator[tu
         if option := own.get(key):
             yield str(option.name), _as_given(ctx, option, key, value)
         elif key not in (known := _every_key(ctx)):
-            close = difflib.get_close_matches(key, known, 1)
+            from difflib import get_close_matches
+
+            close = get_close_matches(key, known, 1)
             hint = f"did you mean {close[0]!r}?" if close else "the keys are the options' names"
             raise ValueError(f"there is no option called {spelling!r}; {hint}")
 

@@ -1,12 +1,24 @@
 """What `inspect --explain` prints."""
 
+from __future__ import annotations
+
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from logbridge.cli.terminal import counted, short_path, shown, styled
-from logbridge.explaining import Explanation, LineShape
+from logbridge.options import Options
+
+if TYPE_CHECKING:
+    from logbridge.explaining import Explanation, LineShape
 
 _EXAMPLE_CHARACTERS = 200
+
+
+def explanations_of(paths: Sequence[str], options: Options) -> Iterator[Explanation]:
+    from logbridge.explaining import explain  # a plain `inspect` should not wait for it
+
+    return explain(paths, options)
 
 
 def explanation_lines(explanation: Explanation) -> Iterator[str]:

@@ -12,10 +12,9 @@ from typing import Any
 
 import click
 
-from logbridge import explaining
 from logbridge.cli import flags
 from logbridge.cli.charts import chart, sparkline
-from logbridge.cli.explanations import explanation_json, explanation_lines
+from logbridge.cli.explanations import explanation_json, explanation_lines, explanations_of
 from logbridge.cli.plan_table import table, unrecognised_lines
 from logbridge.cli.runs import Runs
 from logbridge.cli.terminal import counted, short_path, shown, styled
@@ -53,7 +52,7 @@ def command(paths: tuple[str, ...], plot: bool, explain: bool, as_json: bool, **
     if explain and "-" in paths:
         raise UsageError("--explain reads a log several times; save the piped text to a file")
     runs = Runs(paths, options)
-    explanations = explaining.explain(paths, options) if explain else iter(())
+    explanations = explanations_of(paths, options) if explain else iter(())
     if as_json:
         described = [_as_json(run) for run in runs]
         errors = [vars(problem) for problem in runs.problems]

@@ -67,7 +67,7 @@ def clean_lines(chunks: Iterable[str], fleeting: Fleeting | None = None) -> Iter
 
 def _thinned(states: list[str], fleeting: Fleeting) -> Iterator[str]:
     for are_fleeting, alike in groupby(states, fleeting):
-        yield from deque(alike, maxlen=1) if are_fleeting else alike
+        yield from deque(alike, maxlen=1) if are_fleeting else alike  # noqa: B031 (one or other)
 
 
 def _whole_lines(chunks: Iterable[str]) -> Iterator[str]:

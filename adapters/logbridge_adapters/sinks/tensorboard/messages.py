@@ -1,6 +1,6 @@
 """The events that the sink writes, as serialized protocol buffers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from tensorboard.compat.proto.event_pb2 import Event
@@ -23,13 +23,19 @@ def header(time: float) -> bytes:
     return _serialized(Event(wall_time=time, file_version="brain.Event:2"))
 
 
-def scalars(sample: Sample) -> bytes:
+def scalars(samples: Iterable[Sample]) -> Iterator[bytes]:
     """`simple_value`, because the default loader does not list float64 tensors at all."""
-    event = Event(wall_time=sample.time, step=sample.step)
-    add = event.summary.value.add
-    for name, value in sample.values.items():
-        add(tag=name, simple_value=value)
-    return _serialized(event)
+    # Refilling the last event with the same names is several times faster than making one.
+    blanks: dict[tuple[str, ...], tuple[Any, list[Any]]] = {}
+    for time, step, values in samples:
+        if (names := tuple(values)) not in blanks:
+            event = Event()
+            blanks[names] = event, [event.summary.value.add(tag=name) for name in names]
+        event, slots = blanks[names]
+        event.wall_time, event.step = time, step
+        for slot, value in zip(slots, values.values(), strict=True):
+            slot.simple_value = value
+        yield event.SerializeToString()
 
 
 def session_start(time: float, params: Mapping[str, ParamValue]) -> bytes:

@@ -117,7 +117,7 @@ class TensorBoardSink:
 
     def append(self, run: StoredRun, samples: Sequence[Sample]) -> None:
         assert self._files
-        self._files.append(map(messages.scalars, samples))
+        self._files.append(messages.scalars(samples))
 
     def attach(self, run: StoredRun, attachment: Attachment) -> None:
         folder = self._runs[run.id][0]

@@ -17,10 +17,7 @@ class Sample:
     """Flattened, and with no missing values."""
 
     def __init__(self, records: Iterable[Record]) -> None:
-        self.records = [
-            {name: value for name, value in flatten(record) if not is_missing(value)}
-            for record in records
-        ]
+        self.records = list(map(_flat, records))
         self.columns: dict[str, list[Any]] = {}
         for record in self.records:
             for name, value in record.items():
@@ -44,6 +41,12 @@ class Sample:
     @cached_property
     def _by_key(self) -> dict[str, str]:
         return {words.key(name): name for name in reversed(self.columns) if words.key(name)}
+
+
+def _flat(record: Record) -> dict[str, Any]:
+    if {int, float}.issuperset(map(type, record.values())):
+        return dict(record)
+    return {name: value for name, value in flatten(record) if not is_missing(value)}
 
 
 def opens_with_settings(records: Sequence[Record]) -> bool:

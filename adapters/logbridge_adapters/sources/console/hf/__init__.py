@@ -1,10 +1,12 @@
 """What the Hugging Face Trainer prints: dicts with no step, between the states of a bar."""
 
+from collections.abc import Iterator
+
+from logbridge.events import Event
 from logbridge.scanning.bars import last_bar
 from logbridge.sources import Confidence, Log, Source
 from logbridge_adapters.sources._transformers import native_name
 from logbridge_adapters.sources.console.hf.dicts import split_dicts
-from logbridge_adapters.sources.console.hf.reader import decode
 
 _OWN_NAMES = ({"loss", "learning_rate", "epoch"}, {"train_runtime"}, {"eval_runtime"})
 
@@ -22,6 +24,12 @@ def detect(log: Log) -> Confidence:
     # A home-made loop can print `loss` and `epoch` too, but seldom beside a bar.
     has_bar = confidence and any(last_bar(line.text) for line in log.head)
     return Confidence.LIKELY if has_bar else Confidence.NONE
+
+
+def decode(log: Log) -> Iterator[Event]:
+    from logbridge_adapters.sources.console.hf import reader
+
+    return reader.decode(log)
 
 
 SOURCE = Source(
