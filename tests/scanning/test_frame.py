@@ -150,3 +150,24 @@ def test_a_number_at_the_very_end_is_left_out_with_a_note(read):
     [run] = read(line(1, 2) + "iter 2: loss 1.5")
     assert losses(run) == [(1, 2)]
     assert "its last number was left out (line 2)" in notes(run)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "last", "arrives"),
+    [
+        (["0.9123", "0.8120"], "0.7345", True),
+        (["0.9123", "0.8120"], "0.734", False),
+        (["0.91234567890123456"], "0.734567890123456", True),
+        (["0.9123"], "nan", True),
+        (["2.500e-05"], "1.500e-05", True),
+        (["2.500e-05"], "1.500e-0", False),
+        (["2.500e+00"], "1.500", False),
+        (["0.0002", "0.0001"], "9.8765", False),
+    ],
+)
+def test_an_unended_number_arrives_if_it_is_spelled_like_the_others(read, earlier, last, arrives):
+    lines = [f"iter {n}: loss {text}, time 1.00ms, mfu {text}" for n, text in enumerate(earlier)]
+    [run] = read("\n".join([*lines, f"iter 9: loss 1.0000, time 1.00ms, mfu {last}"]))
+    assert len(run.series["mfu"]) == len(earlier) + arrives
+    assert "provisional" in notes(run)
+    assert ("last number was left out" in notes(run)) != arrives

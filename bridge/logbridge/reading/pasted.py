@@ -46,7 +46,11 @@ def _table(lines: Sequence[str]) -> Wrapping | None:
     written = [(at, line.rstrip()) for at, line in enumerate(lines) if line.strip()]
     barred = [index for index, (_, line) in enumerate(written) if line.startswith("|")]
     rows = [written[index][1] for index in barred if not is_filler(written[index][1])]
-    if not rows or barred[-1] - barred[0] >= len(barred) or 2 * len(barred) <= len(written):
+    if not rows or barred[-1] - barred[0] >= len(barred):
+        return None
+    # A document that is one long line has fewer rows than the page has menus.
+    is_bulk = rows[0].endswith("| |") and 2 * len(rows[0]) > sum(len(line) for _, line in written)
+    if 2 * len(barred) <= len(written) and not is_bulk:
         return None
     whole = rows[:-1] or rows
     numbered = all(map(_NUMBER_CELL.match, whole))

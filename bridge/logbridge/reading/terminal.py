@@ -8,8 +8,10 @@ _ESCAPE = re.compile(
 )
 _CUT_ESCAPE = re.compile(r"\x1b\[?[0-?]{0,64}\Z")
 _TO_FIRST_COLUMN = re.compile(r"\x1b\[[01]?G")
-# Web pages, syslog and `cat -v` drop the escape character or spell it out.
-_SPELLED_COLOUR = re.compile(r"(?:\^\[|#033|[\ufffd␛])?\[(?:[0-4]|[349]\d|0\d)(?:;\d{1,3}){0,5}m")
+# Web pages, syslog, Docker and `cat -v` drop the escape character or spell it out.
+_SPELLED_COLOUR = re.compile(
+    r"(?:\^\[|#033|\\u001[bB]|\\x1b|\\033|[\ufffd␛])?\[(?:[0-4]|[349]\d|0\d)(?:;\d{1,3}){0,5}m"
+)
 _REDRAW = re.compile(r"\x08{4,}+\r?|\x08{1,3}+\r")
 _RUBBED_OUT = re.compile(r"[^\x08\r\n]\x08")
 _LINE_END = re.compile(r"(?<!\r)\r++\n")

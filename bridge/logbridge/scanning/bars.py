@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from logbridge.scanning.numbers import compiled, uncut
 
+GLYPHS = r"[?\x80-\U0010ffff]++"
+"""A bar that is drawn with line glyphs, which a legacy code page garbles or replaces."""
+
 # The glyphs are often garbled or left out, and the closing bracket can be lost or drawn over.
 _BAR = (
     r"(?:(?:\d{1,3}%(?:\|[^|]{0,1500}+\|)? *+|^ *+)(\d{1,18})/(\d{1,18})"

@@ -3,7 +3,7 @@
 A `Decoder` turns its own format's lines into events. The frame does the rest:
 
 - gives each row the clock of its line (a container's prefix, or a logging header);
-- takes the last word off a line that may be cut, and marks that line's rows as provisional;
+- takes the last word off a line that looks cut, and marks an unended line's rows as provisional;
 - makes one row of a bar's `Redraw`s;
 - follows one rank for each series, or the one that `--rank` names;
 - passes on one `Launch` for each launch, however often it is announced;
@@ -26,6 +26,7 @@ from logbridge.scanning.dumps import Dumps
 from logbridge.scanning.endings import Crashes
 from logbridge.scanning.numbers import compiled, uncut
 from logbridge.scanning.ranks import Ranks
+from logbridge.scanning.tails import Tail
 
 FINISHED = End("finished")
 
@@ -71,20 +72,20 @@ def scan(log: Log, decoder: Decoder, lines: Iterable[Line] | None = None) -> Ite
     """`lines` stands in for the log's own, for a decoder that knows more about them."""
     frame = _Frame(log, Ranks(once_per_step=decoder.once_per_step))
     yield Launch()
-    line = Line("", 0, "\n")
+    line, tail = Line("", 0, "\n"), Tail()
     lines = log.lines() if lines is None else lines
     for line in _unglued(lines, decoder.opening) if decoder.opening else lines:
-        if "\xa0" in line.text:  # web pages keep a log's alignment with these
+        if "\xa0" in line.text or line.text[-1] == "\t":  # as web pages and spreadsheets align it
             line = line._replace(text=line.text.replace("\xa0", " ").rstrip() or " ")
-        is_whole = line.ending and len(line.text) != _CAPTURE_WIDTH
-        safe = line if is_whole else line._replace(text=uncut(line.text))
+        is_clipped = len(line.text) == _CAPTURE_WIDTH
+        safe = line._replace(text=uncut(line.text)) if is_clipped else tail.safe(line)
         taken = False
         for event in decoder.read(safe):
             taken = True
             yield from frame.take(event, line)
         if line.ending != "\r" or not (taken or "%|" in line.text):
             yield from frame.overhear(line, taken=taken)
-        if not is_whole and line.text[-1:].isdigit():
+        if safe is not line and any(map(str.isdigit, line.text[len(safe.text) :])):
             yield Note("a line may be cut short, so its last number was left out", line.number)
     for event in decoder.finish():
         yield from frame.take(event, line)

@@ -76,6 +76,8 @@ def is_whole(word: str, earlier: Sequence[str]) -> bool:
     # `0.0` and `1.0` say nothing of how many decimals a fraction gets.
     fractions = [old for old in before if old.size % 1 and not old.exponent] or before
     usual = min(_FULL_DECIMALS, *(old.decimals for old in fractions))
+    if len(before) < 3:  # too few to show that one decimal is the rule
+        usual = max(usual, 2)
     return number.decimals >= usual and not _may_lack_exponent(number, before[-1])
 
 

@@ -110,14 +110,17 @@ def _judge(plan: Plan, stored: StoredRun, record: Record, read: Reader) -> Match
         return None
     if record.part != digest(ours.part, length=6) and (same_place or record.plan != plan.digest):
         return None
+    shares_a_file = not set(ours.pieces).isdisjoint(record.keys)
     if _clocks_differ(plan, record, same_place):
-        if set(ours.pieces).isdisjoint(record.keys):
+        if not shares_a_file:
             return None
         # One began with a later file of the other, so neither history is a prefix.
         return Match(stored, record, _lead(Relation.LEVEL, plan, record), same_place)
     if not same_place and _params_differ(plan, stored):
         return None
     lead = _compare_histories(plan, stored, record, same_place, read)
+    if lead is None and shares_a_file and same_place:  # a file in the middle has grown
+        lead = _lead(Relation.LEVEL, plan, record)
     if lead is None:
         return None
     shorter_had_finished = record.finished if lead > 0 else lead < 0 and has_finished(plan)

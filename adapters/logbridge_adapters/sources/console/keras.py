@@ -5,13 +5,15 @@ from functools import partial
 from typing import NamedTuple
 
 from logbridge.events import Event, Launch, Note
+from logbridge.scanning.bars import GLYPHS
 from logbridge.scanning.frame import FINISHED, Decoder, Redraw
 from logbridge.scanning.numbers import compiled, number
 from logbridge.sources import Confidence, Line, Log, Source
 
-_HEADER = r"Epoch (\d{1,9})/(\d{1,9})$"
+_HEADER = r"Epoch (\d{1,9})/(\d{1,9})\t*+$"
 _STATE = (
-    r"(?<![\d/])(\d{1,12})/(\d{1,12}|Unknown) (?:\[[=>.]++\] |[^\x00-\x7f]++ |(?=- \d++s |\d++s ))"
+    r"(?<![\d/])(\d{1,12})/(\d{1,12}|Unknown) "
+    rf"(?:\[[=>.]++\] |{GLYPHS} |(?=- \d++s |\d++s ))"
     r"|^ ?(?:- )?(?=\d++s - )"  # early versions print no counter under verbose=2
 )
 

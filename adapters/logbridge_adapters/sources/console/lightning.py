@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from logbridge.events import Event, Launch
-from logbridge.scanning.bars import bars
+from logbridge.scanning.bars import GLYPHS, bars
 from logbridge.scanning.frame import FINISHED, Decoder, Redraw
 from logbridge.scanning.numbers import compiled, labelled
 from logbridge.sources import Confidence, Line, Log, Source
 from logbridge_adapters.sources._native import lightning_native
 
 _LABEL = r"Epoch (\d{1,9})$"
-_RICH_BAR = r"Epoch (\d{1,9})/-?\d++ ++[━╸╺]++ ++(\d{1,12})/\S++ .{0,60}?it/s ++(.*)"
+_RICH_BAR = rf"Epoch (\d{{1,9}})/-?\d++ ++{GLYPHS} ++(\d{{1,12}})/\S++ .{{0,60}}?it/s ++(.*)"
 _RICH_MARGIN = " " * 30
 _MAX_WRAPPED = 20_000
 _BANNERS = (
@@ -39,7 +39,7 @@ class Lightning(Decoder):
             # An epoch opens with the values of the one before. The bar is then reset to 0 under
             # the old number, and only that state has the means over the epoch.
             if postfix and (done or epoch == self._epoch):
-                self._epoch, self._wrapped = epoch, postfix if "━" in text else ""
+                self._epoch, self._wrapped = epoch, "" if "%|" in text else postfix
                 yield Redraw(epoch, partial(_values, postfix))
         if "GPU available: " in text:
             self._epoch = None
@@ -55,7 +55,7 @@ def _states(text: str) -> Iterator[tuple[int, int, str]]:
     for bar in bars(text):
         if label := compiled(_LABEL).search(bar.label):
             yield int(label[1]), bar.done, bar.postfix
-    if "━" in text and (rich := compiled(_RICH_BAR).search(text)):
+    if "it/s " in text and (rich := compiled(_RICH_BAR).search(text)):
         yield int(rich[1]), int(rich[2]), rich[3]
 
 

@@ -77,7 +77,7 @@ def _by_wandb_run(items: Iterable[Item], axis: str) -> Iterator[Item]:
             if run and not name.upper().endswith(_BAND) and not is_missing(cell):
                 runs.setdefault(run, {})[name] = cell
         for run, values in runs.items():
-            own_step = values.pop("_step", None)
+            own_step = values.pop(next((n for n in values if n.lower() == "_step"), ""), None)
             counts = "time" not in key(axis) or "step" in key(axis)
             if counts and (own_step is None or count(record.get(axis)) is not None):
                 yield {**values, "run": run, "step": record.get(axis)}, line

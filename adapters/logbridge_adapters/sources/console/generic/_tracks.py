@@ -170,10 +170,11 @@ class _Collector:
     ) -> None:
         if not found.counters and not found.values:
             return
-        if found.values and bar is None and any(c.role != "unknown" for c in found.counters):
+        if found.values and bar is None and _is_counted(found):
             self._section = ""
         first = found.values[0].name if found.values else ""
-        section = self._section if found.values and bar is None else ""
+        is_headed = found.values and bar is None and not found.values[0].group
+        section = self._section if is_headed else ""
         kind = Kind(tuple(found.counters), found.lead, first, section, bar)
         if kind not in self.tracks:
             # Text in which every line differs must leave room for the metrics that follow it.
@@ -182,11 +183,22 @@ class _Collector:
                 return
             self.tracks[kind] = Track(kind, line.number)
         self.tracks[kind].add(place, found, printed)
+        if found.values and bar is None and any(p.total for p in found.counters.values()):
+            self._section = _unless_training(found.values[0].group)  # `Test: [3/10]`, then its sum
 
     def _enter_section(self, text: str) -> None:
         if count := len(compiled(r"[^\W\d]+").findall(text, 0, 200)):
-            heading = vocabulary.phase(text) if count <= _SECTION_WORDS else ""
-            self._section = "" if heading == "train" else heading
+            self._section = (
+                _unless_training(vocabulary.phase(text)) if count <= _SECTION_WORDS else ""
+            )
+
+
+def _is_counted(found: Labels) -> bool:
+    return any(c.role != "unknown" or c.is_nameless or p.total for c, p in found.counters.items())
+
+
+def _unless_training(phase: Phase) -> Phase:
+    return "" if phase == "train" else phase
 
 
 @lru_cache(maxsize=1024)

@@ -163,11 +163,11 @@ def planned_steps(summary: Entry) -> Span | None:
 def _rests_on_unconfirmed_bar(entries: Sequence[Entry], numbering: Numbering) -> bool:
     """The bar before a dict can be stale, and only the interval or a redraw would show it."""
     last = entries[-1]
-    if not numbering.side or last.after:
+    if not numbering.side or (last.after and last.after.step == last.drawn("before")):
         return False
     if last.is_training:
         return len(regular(entries)) < 2
-    return numbering.steps[-2:-1] != numbering.steps[-1:]
+    return not last.after and numbering.steps[-2:-1] != numbering.steps[-1:]
 
 
 def _without_echoes(entries: list[Entry]) -> tuple[list[Entry], list[Note]]:
@@ -178,7 +178,9 @@ def _without_echoes(entries: list[Entry]) -> tuple[list[Entry], list[Note]]:
         return name, repr(value), entry.values.get("learning_rate"), round(entry.epoch or 0, 2)
 
     telling = Counter(key(e) for e in entries[:200] if abs(e.values.get("loss", 0)) > 0.001)
-    copies = median_low(telling.values()) if telling else 1
+    copies = median_low(
+        list(telling.values())[:-1] or telling.values() or [1]
+    )  # the last may be cut
     if copies == 1:
         return entries, []
     seen: Counter[tuple[object, ...]] = Counter()
