@@ -66,3 +66,24 @@ def test_all_four_create_the_run_and_write_in_lockstep(tracker, tmp_path, group)
     parents = [run.info.run_id for run in tracker.entities() if run.info.run_name == "sweep"]
     assert child.data.tags.get("mlflow.parentRunId") in (parents or [None])
     assert "unchanged" in tracker.send()
+
+
+@pytest.mark.parametrize("tracker", ["sqlite"], indirect=True)
+def test_a_group_keeps_a_parent_when_a_run_is_missed_in_mid_move(tracker):
+    """Another machine moves the run between two searches, so that one look finds no child."""
+    from logbridge_adapters.sinks.mlflow.sql_store import SqlStore
+    from logbridge_adapters.sinks.mlflow.store import PARENT_TAG
+
+    def miss_once(search=SqlStore.search):
+        def searching(store, experiment_id, tag, words):
+            if tag != PARENT_TAG:
+                return search(store, experiment_id, tag, words)
+            SqlStore.search = search
+            return iter(())
+
+        SqlStore.search = searching
+
+    write_log(group="sweep")
+    tracker.send(prepare=miss_once)
+    runs = {run.info.run_name: run for run in tracker.entities()}
+    assert runs["run"].data.tags[PARENT_TAG] == runs["sweep"].info.run_id

@@ -57,10 +57,11 @@ class Experiment:
             with calling_mlflow(store.uri, None if self._contacted else FIRST_CONTACT_SECONDS):
                 if not store.exists():
                     return None
-                if self._given_id:
-                    found = store.client.get_experiment(self._given_id)
-                else:
-                    found = store.client.get_experiment_by_name(self.name)
+                found = (
+                    store.client.get_experiment(self._given_id)
+                    if self._given_id
+                    else store.client.get_experiment_by_name(self.name)
+                )
         except RefusedError as error:
             raise TrackerUnavailableError(str(error)) from error
         self._contacted = True
@@ -70,7 +71,7 @@ class Experiment:
                 "its name; restore it, or choose another with --experiment"
             )
         self._stored_name = found.name if found else None
-        self.id = found and found.experiment_id
+        self.id = found.experiment_id if found else None
         return self.id
 
     def ensure(self) -> str:

@@ -89,13 +89,16 @@ def _tidied(store: Store, experiment_id: str, key: str) -> bool:
             else:
                 kept.add(parent_id)
     changed, head = False, next((run for run in active if run.info.run_id in kept), None)
-    if ours and active:
+    if ours:  # even with no parent left: one that missed a child in mid-move has removed them all
         start = min(start for _, _, start, _ in ours)
         end = max(start, *(end for *_, end in ours))
         head = head or next((run for run in active if run.info.start_time == start), None)
         if head is None:
-            tags = {**active[0].data.tags, GROUP_TAG: f"{key} {time.time_ns()}"}
-            head = store.create_run(experiment_id, active[0].info.run_name, start / 1000, tags)
+            model = (active or parents)[0]
+            tags = {**model.data.tags, GROUP_TAG: f"{key} {time.time_ns()}"}
+            tags.pop(REMOVED_TAG, None)
+            head = store.create_run(experiment_id, model.info.run_name, start / 1000, tags)
+            changed = True
         for child in (id for id, parent_id, *_ in ours if parent_id != head.info.run_id):
             store.set_tags(child, {PARENT_TAG: head.info.run_id})
             changed = True

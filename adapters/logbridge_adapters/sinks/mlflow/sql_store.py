@@ -68,10 +68,11 @@ class SqlStore(Store):
         return super().search(experiment_id, tag, words)
 
     def append(self, run_id: str, samples: Sequence[Sample]) -> None:
-        (self._tables or super()).append(run_id, samples)
+        append = self._tables.append if self._tables else super().append
+        append(run_id, samples)
 
     def read(self, run_id: str) -> Mapping[str, Series]:
-        return (self._tables or super()).read(run_id)
+        return self._tables.read(run_id) if self._tables else super().read(run_id)
 
     def close(self) -> None:
         if tables := vars(self).pop("_tables", None):

@@ -125,15 +125,17 @@ class Store:
         pass
 
     def viewer(self, experiment_id: str | None) -> str:
-        if self.uri.startswith("http"):
-            address = re.sub(r"(?<=://)[^/]*@", "", self.uri).rstrip("/")  # without the login
-            return f"{address}/#/experiments/{experiment_id}"
-        return shown_uri(self.uri)
+        return self._page(f"{experiment_id}/runs") or shown_uri(self.uri)
 
     def link(self, experiment_id: str, run_id: str) -> str:
-        if self.uri.startswith("http"):
-            return f"{self.viewer(experiment_id)}/runs/{run_id}"
-        return f"runs:/{run_id}"
+        return self._page(f"{experiment_id}/runs/{run_id}") or f"runs:/{run_id}"
+
+    def _page(self, path: str) -> str | None:
+        """Without the last part, MLflow 3 opens its GenAI view, which hides training runs."""
+        if not self.uri.startswith("http"):
+            return None
+        address = re.sub(r"(?<=://)[^/]*@", "", self.uri).rstrip("/")  # without the login
+        return f"{address}/#/experiments/{path}?workflowType=machine_learning"
 
 
 def ui_command(uri: str | None) -> str:
