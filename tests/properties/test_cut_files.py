@@ -25,10 +25,8 @@ def cuts(copy, random):
     for file, size in sorted(random.sample(places, min(EXAMPLES, len(places)))):
         data = file.read_bytes()
         file.write_bytes(data[:size])
-        try:
+        with suppress(logbridge.InputError):
             yield f"{file} cut at {size}", read(copy)
-        except logbridge.InputError:
-            pass
         file.write_bytes(data)
 
 
