@@ -9,8 +9,7 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import Any
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from logbridge.backfill.agenda import Agenda
 from logbridge.backfill.families import is_in_shard

@@ -70,7 +70,8 @@ class Manifest:
             location, steps = location.surroundings, steps[:-1]
         labels = Labels()
         # A row that spells the path out beats any glob.
-        for key in sorted(keys[::-1], key=lambda key: not glob.has_magic(key)):
+        keys.reverse()
+        for key in sorted(keys, key=lambda key: not glob.has_magic(key)):
             self.unused.pop(key, None)
             labels |= self._rows[key]
         return labels

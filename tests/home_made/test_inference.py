@@ -136,19 +136,19 @@ def test_a_unit_that_changes_does_not_bend_the_curve(read):
 
 
 TWO_COUNTERS = """
-    Epoch [1/2] Batch [10/25] loss: 0.9
-    Epoch [1/2] Batch [20/25] loss: 0.8
-    Val [1/2] loss: 7.5
-    Val [2/2] loss: 8.5
+    Epoch [1/2] Batch [10/25] loss: 0.90
+    Epoch [1/2] Batch [20/25] loss: 0.80
+    Val [1/2] loss: 7.50
+    Val [2/2] loss: 8.50
     Epoch [1/2] loss: 0.85
-    Test set: loss: 1.5
-    Epoch [2/2] Batch [10/25] loss: 0.7
-    Epoch [2/2] Batch [20/25] loss: 0.6
-    Val [1/2] loss: 6.5
-    Val [2/2] loss: 5.5
+    Test set: loss: 1.50
+    Epoch [2/2] Batch [10/25] loss: 0.70
+    Epoch [2/2] Batch [20/25] loss: 0.60
+    Val [1/2] loss: 6.50
+    Val [2/2] loss: 5.50
     Epoch [2/2] loss: 0.65
     Test set: loss: 1.25
-    Test set: loss: 1.125
+    Test set: loss: 1.12
     """
 
 
@@ -182,6 +182,7 @@ def test_what_was_read_stays_as_the_log_grows(read):
         ("epoch {e} | {i}/30 batches | loss {x}", (10, 20, 10, 20), [10, 20, 40, 50]),
         ("Epoch {e}\nbatch {i}/30 loss {x}", (10, 20, 10, 20), [10, 20, 40, 50]),
         ("iteration:{e} step:{i}/30, loss:{x}", (10, 20, 10, 20), [10, 20, 40, 50]),
+        ("Epoch {e}\nloss: {x}  [  {i}/30]", (10, 20, 10, 20), [10, 20, 40, 50]),
         ("batch {i}/30 loss {x}", (10, 20, 10, 20), [10, 20, 40, 50]),
         ("epoch {e} batch 1{e} global_step {i} loss {x}", (1, 2, 3, 4), [1, 2, 3, 4]),
     ],
@@ -202,6 +203,17 @@ def test_the_same_line_for_validation_batches_stays_out_of_the_curve(read):
     epoch = "Epoch {n}\nstep 1/2 loss {loss}\nstep 2/2 loss {acc}\nstep 1/9 loss 5.5"
     [run] = read(thrice(epoch))
     assert curves(run) == {"loss": {1: 0.9, 2: 55.5, 3: 0.7, 4: 61.25, 5: 0.4, 6: 70.5}}
+
+
+def test_a_heading_with_a_step_places_the_lines_below_it(read):
+    [run] = read(thrice("step {n}0 loss {loss}\nEvaluating at step {n}5\nacc: {acc}"))
+    assert curves(run)["val/acc"] == {15: 55.5, 25: 61.25, 35: 70.5}
+
+
+def test_the_sum_of_validation_batches_is_validation(read):
+    batches = "\nTest: [0/2] acc 1.5\nTest: [1/2] acc 2.5\n * acc {acc}"
+    [run] = read(thrice("Epoch {n} acc {loss}" + batches))
+    assert curves(run) == {"acc": LOSS, "test/acc": ACC}
 
 
 def test_a_measurement_before_training_stands_at_zero(read):

@@ -16,6 +16,7 @@ _BAR = (
     r"(?:, *+(?:[\d.]++|\?) ?[A-Za-z ]{1,20}+/[A-Za-z]{1,20}+)?+"
     r"(?:, ((?:[^\[\]{\r]|\[[^\[\]]{0,200}+\]){0,20000}+))?+\]?"
 )
+_BARE = r"\D*+\d++%\|[^|]*+\| \d++/\d++ \[[\d:<]++, [^,\]]*+\]"
 
 
 class Bar(NamedTuple):
@@ -54,6 +55,11 @@ def bars(text: str) -> Iterator[Bar]:
         yield Bar(
             label, int(done or endless), int(total) if total else None, clock, postfix or "", start
         )
+
+
+def is_bare(state: str) -> bool:
+    """Whether this is a bar and nothing more, with no number in its label and no values."""
+    return "%|" in state and compiled(_BARE).fullmatch(state) is not None
 
 
 def last_bar(text: str) -> Bar | None:

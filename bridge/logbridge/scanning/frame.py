@@ -21,7 +21,7 @@ from logbridge.reading.clocks import leading_time
 from logbridge.reading.lines import Line
 from logbridge.reading.log import Log
 from logbridge.scanning.arguments import printed_arguments
-from logbridge.scanning.bars import last_bar
+from logbridge.scanning.bars import is_bare, last_bar
 from logbridge.scanning.dumps import Dumps
 from logbridge.scanning.endings import Crashes
 from logbridge.scanning.numbers import compiled, uncut
@@ -58,6 +58,10 @@ class Decoder:
         """The line's events. If there are none, the frame looks at the line itself."""
         raise NotImplementedError
 
+    def is_fleeting(self, state: str) -> bool:
+        """Of such states of a line in a row, `read` gets only the last."""
+        return is_bare(state)
+
     def finish(self) -> Decoded:
         """Whatever is still held back when the log ends."""
         return ()
@@ -73,7 +77,10 @@ def scan(log: Log, decoder: Decoder, lines: Iterable[Line] | None = None) -> Ite
     frame = _Frame(log, Ranks(once_per_step=decoder.once_per_step))
     yield Launch()
     line, tail = Line("", 0, "\n"), Tail()
-    lines = log.lines() if lines is None else lines
+    if lines is None:  # a user's pattern may take its numbers from any bar
+        lines = log.lines(
+            None if log.options.pattern or log.options.formats else decoder.is_fleeting
+        )
     for line in _unglued(lines, decoder.opening) if decoder.opening else lines:
         if "\xa0" in line.text or line.text[-1] == "\t":  # as web pages and spreadsheets align it
             line = line._replace(text=line.text.replace("\xa0", " ").rstrip() or " ")

@@ -194,7 +194,8 @@ class _Reader:
             elif not compiled(_LINKS).sub("", label).strip("第") and not self._is_label(last + 1):
                 role = counter_role(following[:1] if label == "第" else following.partition(" ")[0])
                 label = following if role else label
-        if role is None:
+        is_bracketed = last > gap and self._texts[gap].rstrip().endswith(" [")  # loss: 1 [64/640]
+        if role is None and not (whole and is_bracketed and not label):
             if not whole or self._found.values or vocabulary.is_measure(label):
                 return bool(whole and compiled(vocabulary.REPETITION).fullmatch(words(label)))
             if compiled(vocabulary.REPETITION).fullmatch(words(label)):
@@ -218,7 +219,8 @@ class _Reader:
             return self._units[gap]
         following = _pieces(self._texts[last + 1])[0]
         is_name = vocabulary.is_measure(following) and not self._is_label(last + 1)
-        return following if is_name else ""
+        is_new = all(one.name != following for one in self._found.values)
+        return following if is_name and is_new else ""
 
     def _value(self, name: str, gap: int) -> None:
         name = " ".join(name.split()).rstrip(".").rpartition(" is ")[2]

@@ -68,8 +68,8 @@ def _counters(found: Labels, shape: Shape) -> Iterator[tuple[int, str]]:
         for c, p in found.counters.items()
         if p in places["unknown"] and (p.total or c.is_nameless)
     ]
-    step = (places["step"] or places["unknown"][-1:] or [None])[0]
-    epoch = (places["epoch"] or [p for p in places["unknown"] if p != step] or [None])[0]
+    step = next(iter(places["step"] or places["unknown"][-1:]), None)
+    epoch = next(iter(places["epoch"] or [p for p in places["unknown"] if p != step]), None)
     if epoch:
         yield epoch.gap, "epoch"
     if step and epoch and step.total:

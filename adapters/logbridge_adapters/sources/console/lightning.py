@@ -47,6 +47,11 @@ class Lightning(Decoder):
         elif text.startswith("Testing") or any(ending in text for ending in _ENDINGS):
             yield FINISHED
 
+    def is_fleeting(self, state: str) -> bool:
+        if state.startswith(f"Epoch {self._epoch}: "):
+            return "=" in state and state.find("]") == len(state) - 1
+        return super().is_fleeting(state)
+
 
 def _states(text: str) -> Iterator[tuple[int, int, str]]:
     """The epoch, the batches done and the values of each training bar in a line."""

@@ -24,7 +24,7 @@ class Progress:
         first = min((curve for curve, _ in counted), key=lambda c: c.places[0], default=None)
         self.first_values: Sequence[float] = first.track.line(first.lines[0])[1] if first else ()
         """What is printed beside the first count."""
-        self.is_fine = first is not None and first.fine
+        self.is_fine = any(curve.fine for curve, _ in counted)
         self.places, self.counts = array("q"), array("q")
         for place, count, is_anew in heapq.merge(*starmap(_sightings, counted)):
             if not self.counts or count != self.counts[-1] or is_anew:
@@ -120,7 +120,9 @@ def step_counter(curve: Curve, epochs: Sequence[float] | None) -> Counter | None
             continue
         has_total = bool(curve.track.totals[counter][0])
         is_any_word = counter.role == "unknown" and not (has_total or counter.is_nameless)
-        if is_any_word and (epochs or 2 * moves.rises < len(curve)):
+        if is_any_word and (
+            epochs or 2 * moves.rises < len(curve) or 3 * moves.falls > moves.rises
+        ):
             continue
         runs_on = counter.role == "step" and not moves.resets and not curve.is_episodic
         if not epochs or moves.rises_within > moves.rises // 4 or runs_on:

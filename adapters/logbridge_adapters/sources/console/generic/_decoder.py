@@ -9,6 +9,7 @@ from operator import itemgetter
 
 from logbridge.events import Event, Launch, Note, Row, Steps
 from logbridge.scanning import vocabulary
+from logbridge.scanning.bars import is_bare
 from logbridge.scanning.frame import FINISHED, Decoded, Decoder, scan
 from logbridge.scanning.labels import Labels
 from logbridge.scanning.numbers import compiled
@@ -24,7 +25,7 @@ _CLOCKS = r"\d[\d/-]{4,10}[ T_]\d\d:\d\d[\d:.,]{0,13}"
 
 
 def decode(log: Log) -> Iterator[Event]:
-    plans = [plan for plan in map(Plan, collect(lines_of(log.lines()))) if plan.curves]
+    plans = [plan for plan in map(Plan, collect(lines_of(log.lines(is_bare)))) if plan.curves]
     if not plans:
         yield Note("no line repeats with an advancing counter and a value")
     else:
@@ -34,7 +35,7 @@ def decode(log: Log) -> Iterator[Event]:
             "the format was inferred from the log's own lines; `inspect --explain` shows how"
         )
         yield from plans[0].notes
-    yield from scan(log, _Planned(plans, _banner(log, plans)), lines_of(log.lines()))
+    yield from scan(log, _Planned(plans, _banner(log, plans)), lines_of(log.lines(is_bare)))
 
 
 class _Planned(Decoder):
@@ -81,10 +82,10 @@ def _banner(log: Log, plans: Sequence[Plan]) -> set[str]:
     restarts = progress.restarts
     if not restarts:
         return set()
-    opening = islice(log.lines(), min(_OPENING_LINES, progress.places[0]))
+    opening = islice(log.lines(is_bare), min(_OPENING_LINES, progress.places[0]))
     candidates = {text for text in map(_timeless, opening) if any(map(str.isalpha, text))}
     amid: Counter[str] = Counter()
-    for place, line in enumerate(log.lines() if candidates else ()):
+    for place, line in enumerate(log.lines(is_bare) if candidates else ()):
         if (text := _timeless(line)) in candidates and (at := progress.index_at(place)) >= 0:
             amid[text] += at + 1 < len(progress) and progress.counts[at + 1] > progress.counts[at]
     return {text for text, times in amid.items() if times <= restarts}

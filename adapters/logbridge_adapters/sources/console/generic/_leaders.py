@@ -27,7 +27,8 @@ class Leaders:
 
     def _choose(self, candidates: list[Curve], everything: list[Curve]) -> list[Curve]:
         if self._epochs and candidates and all(curve.track.validates for curve in candidates):
-            candidates = [c for c in candidates if len(c.counts) == 1 and c.step and not c.epoch]
+            # Validation sets the scale only with a step of the run's own, never with its batches.
+            candidates = [c for c in candidates if _runs_on(c) and not c.epoch]
         stepped = [curve for curve in candidates if curve.step and is_telling(curve)]
         if any(curve.step and curve.step.role == "step" for curve in stepped) or self._epochs:
             stepped = [
@@ -120,6 +121,11 @@ def called(counter: Counter) -> str:
     if counter == BAR_COUNT:
         return counter.label
     return "a counter with no name" if counter.is_nameless else f"`{counter.label}`"
+
+
+def _runs_on(curve: Curve) -> bool:
+    step = curve.step
+    return step is not None and step.role == "step" and not movement(curve.counts[step]).falls
 
 
 def _laps(counts: Sequence[float]) -> Iterator[int]:

@@ -35,6 +35,7 @@ class Plan:
         self.origin = leaders.origin or _epochs_name(curves)
         self.progress = Progress([(c, c.steps) for c in self._leaders]) or self._epochs
         self._by_epoch = self._keeps_to_epochs()
+        self._landmarks = self._epochs if self._by_epoch else self._every_sighting(curves)
 
         led = {curve.track for curve in self._leaders}
         others = [curve for curve in curves if curve.track.values and curve.track not in led]
@@ -86,18 +87,33 @@ class Plan:
         loose = all(curve.step == BAR_COUNT for curve in self._leaders)
         return loose or len(self.progress) < len(self._epochs) - 1
 
+    def _every_sighting(self, curves: list[Curve]) -> Progress:
+        """`Evaluating at step 500` places the lines below it better than the last training line."""
+        led = {leader.track for leader in self._leaders}
+        labels = {leader.step.label.lower() for leader in self._leaders if leader.step}
+        others = [
+            (curve, curve.counts[curve.step])
+            for curve in (curves if self._steps_are_printed() else ())
+            if curve.step and curve.step.role == "step" and curve.step.label.lower() in labels
+            if curve.track not in led and not self._moves_by_itself(curve)
+        ]
+        return Progress([*((leader, leader.steps) for leader in self._leaders), *others])
+
+    def _steps_are_printed(self) -> bool:
+        return all(c.step and c.steps[-1] == c.counts[c.step][-1] for c in self._leaders)
+
     def _placed(self, curve: Curve) -> list[Curve]:
         track = curve.track
         if curve.step and not track.validates and is_guessed(curve):
             return []
-        if curve.step and self._counts_its_own_batches(curve):
+        if curve.step and track.validates and self._moves_by_itself(curve):
             if track.has_result:
                 text = "running values from within validation were left out"
                 self.notes.append(Note(text, track.first_line, len(curve)))
             return []
         own = self._own_steps(curve)
         if own is None:
-            return follow(curve, self._epochs if self._by_epoch else self.progress, self.notes)
+            return follow(curve, self._landmarks, self.notes)
         if not (is_telling(curve) if len(curve) > 1 else track.has_result and track.has_fractions):
             return []
         curve.steps = own
@@ -107,9 +123,8 @@ class Plan:
         """The steps of a line that has a counter of its own."""
         named = whole_counters(curve, "step")
         step = curve.step or (named[0] if named and len(curve) == 1 else None)
-        printed = all(c.step and c.steps[-1] == c.counts[c.step][-1] for c in self._leaders)
         resets = step and curve.epoch and movement(curve.counts[step]).falls
-        if step and self._leaders and printed and not resets:
+        if step and self._leaders and self._steps_are_printed() and not resets:
             curve.step, curve.fine = step, True
             return array("q", map(int, curve.counts[step]))
         if curve.epoch and self._by_epoch:
@@ -119,18 +134,16 @@ class Plan:
         return None
 
     def _latest(self, places: Sequence[int]) -> Iterator[int]:
-        progress = self._epochs if self._by_epoch else self.progress
+        progress = self._landmarks
         return (progress.counts[i] if i >= 0 else 0 for i in map(progress.index_at, places))
 
-    def _counts_its_own_batches(self, curve: Curve) -> bool:
-        """It moves on while training stands still."""
+    def _moves_by_itself(self, curve: Curve) -> bool:
+        """Its counter moves on while training stands still, as that of validation batches does."""
         assert curve.step
         positions = list(map(self.progress.index_at, curve.places))
         moves = movement(curve.counts[curve.step], positions)
-        return (
-            curve.track.validates
-            and moves.rises_within > moves.rises / 3
-            and (moves.falls > 0 or len(set(positions)) == 1)
+        return moves.rises_within > moves.rises / 3 and (
+            moves.falls > 0 or len(set(positions)) == 1
         )
 
 
