@@ -36,7 +36,7 @@ _EXTREMES = [
 ]
 _BINARY_EXTREMES = [b"\xff" * 8, b"\0" * 8, b"\0\0\0\0\0\0\xf0\x7f", b"\x7f" * 8, b"\0\0\xc0\x7f"]
 _SETTINGS = {
-    "manifest.csv": "path,name,status,start_time,tags,params.lr\na,{file},failed,2024-01-02,k=v,1\n",
+    "manifest.csv": "path,name,status,start_time,tags,params.lr\na,{file},failed,2024-01-02,k=,1\n",
     "manifest.toml": '[[run]]\npath = "a*"\nstart_time = 2024-01-02\ntags = { k = "{path}" }\n',
     "logbridge.toml": 'include = ["loss"]\ntimezone = "UTC"\ntag = { k = "v" }\n[[format]]\n'
     'name = "mine"\nlines = ["step {step} loss {loss}"]\n',
