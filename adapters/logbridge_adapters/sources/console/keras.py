@@ -10,7 +10,7 @@ from logbridge.scanning.frame import FINISHED, Decoder, Redraw
 from logbridge.scanning.numbers import compiled, number
 from logbridge.sources import Confidence, Line, Log, Source
 
-_HEADER = r"Epoch (\d{1,9})/(\d{1,9})\t*+$"
+_HEADER = r"Epoch (\d{1,9})/(\d{1,9})[ \t]*+$"
 _STATE = (
     r"(?<![\d/])(\d{1,12})/(\d{1,12}|Unknown) "
     rf"(?:\[[=>.]++\] |{GLYPHS} |(?=- \d++s |\d++s ))"
