@@ -8,7 +8,7 @@ from pathlib import Path
 import logbridge
 from fixture_logs import CASES
 from logbridge.progress import Progress
-from logbridge.sync.change import REPLACE_OFFER
+from logbridge.sync.conflicts import REPLACE_OFFER
 from logbridge.sync.destination import Destination
 from logbridge.sync.reconcile import reconcile
 from logbridge.testing import MemorySink

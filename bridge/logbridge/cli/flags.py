@@ -1,18 +1,16 @@
 """The options that commands share. Each has a `LOGBRIDGE_*` variable of the same name."""
 
-import codecs
-import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Any, get_args
 
 import click
 
 from logbridge import registry
-from logbridge.cli import debug_option
+from logbridge.cli import debug_option, values
 from logbridge.cli.config import load_config
+from logbridge.cli.values import converted
 from logbridge.errors import UsageError
 from logbridge.events import Outcome
 from logbridge.options import OnRestart, Options
@@ -37,83 +35,6 @@ def flag(spelling: str, help: str, *, to: str | None = None, **settings: Any) ->
     elif "type" not in settings:
         settings["is_flag"] = True
     return click.Option([name, *filter(None, [to])], help=help, envvar=variable, **settings)
-
-
-def converted(convert: Callable[[Any], object]) -> Callable[..., object]:
-    def callback(ctx: click.Context, parameter: click.Parameter, given: object) -> object:
-        try:
-            return None if given is None else convert(given)
-        except (ValueError, LookupError, OSError) as error:
-            raise click.BadParameter(str(error).strip("'\"")) from error
-
-    return callback
-
-
-def _pairs(given: Sequence[str]) -> dict[str, str]:
-    for pair in given:
-        if pair.find("=") < 1:
-            raise ValueError(f"{pair!r} is not of the form NAME=VALUE")
-    return dict(pair.split("=", 1) for pair in given)
-
-
-def _typed_pairs(given: Sequence[str]) -> dict[str, object]:
-    """`8` and `0.1` become numbers, so that trackers can sort by them; `007` stays text."""
-
-    def typed(text: str) -> object:
-        if re.fullmatch(r"-?(0|[1-9]\d*)", text):
-            return int(text)
-        return (
-            float(text)
-            if re.fullmatch(r"-?(\d\.?\d*[eE]-\d+|(0|[1-9]\d*)\.\d*[1-9])", text)
-            else text
-        )
-
-    return {name: typed(text) for name, text in _pairs(given).items()}
-
-
-def moment(text: str) -> datetime:
-    try:
-        is_seconds = re.fullmatch(r"\d{9,10}(\.\d+)?", text)
-        parsed = (
-            datetime.fromtimestamp(float(text), UTC) if is_seconds else datetime.fromisoformat(text)
-        )
-    except ValueError:
-        raise ValueError(f"{text!r} is not a date like 2024-03-01T14:30") from None
-    if not 1970 < parsed.year < 3000:
-        raise ValueError(f"{text!r} is not between 1971 and 2999")
-    return parsed
-
-
-def _zone(text: str) -> tzinfo:
-    from zoneinfo import ZoneInfo
-
-    if text.upper() in ("UTC", "Z"):
-        return UTC
-    if found := re.fullmatch(r"(?:UTC)?([+-])(\d\d?):?(\d\d)?", text):
-        offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
-        return timezone(-offset if found[1] == "-" else offset)
-    try:
-        return ZoneInfo(text)
-    except (LookupError, ValueError, OSError):
-        raise ValueError(f"{text!r} is not a zone like Europe/Berlin, UTC or +05:30") from None
-
-
-def _encoding(name: str) -> str:
-    b"0".decode(name, "ignore")  # refuses codecs that do not give text
-    return codecs.lookup(name).name
-
-
-def _since(text: str) -> datetime:
-    if found := re.fullmatch(r"(\d{1,4})([hdw])", text):
-        hours = int(found[1]) * {"h": 1, "d": 24, "w": 168}[found[2]]
-        return datetime.now(UTC) - timedelta(hours=hours)
-    return moment(text)
-
-
-def _shard(text: str) -> tuple[int, int]:
-    if not (found := re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)):
-        raise ValueError(f"{text!r} is not of the form I/N, as in 1/8")
-    return int(found[1]), int(found[2])
 
 
 def paths() -> click.Argument:
@@ -144,7 +65,7 @@ def as_json() -> click.Option:
 
 def reading() -> list[click.Parameter]:
     """How logs become runs."""
-    pairs = {"multiple": True, "callback": converted(_pairs)}
+    pairs = {"multiple": True, "callback": converted(values.pairs)}
     return [
         flag("--format NAME", "Skip detection; see `logbridge formats`."),
         flag(
@@ -153,7 +74,11 @@ def reading() -> list[click.Parameter]:
             multiple=True,
         ),
         config(),
-        flag("--encoding NAME", "The text's encoding, if not UTF.", callback=converted(_encoding)),
+        flag(
+            "--encoding NAME",
+            "The text's encoding, if not UTF.",
+            callback=converted(values.encoding),
+        ),
         flag("--step-key NAME", "The column or field that holds the step."),
         flag("--time-key NAME", "The column or field that holds the time."),
         flag("--run-key NAME", "The column or field that tells runs apart."),
@@ -177,11 +102,13 @@ def reading() -> list[click.Parameter]:
             "split into runs, or continue the numbering.",
             type=click.Choice(get_args(OnRestart)),
         ),
-        flag("--start-time DATE", "When a log with no date began.", callback=converted(moment)),
+        flag(
+            "--start-time DATE", "When a log with no date began.", callback=converted(values.moment)
+        ),
         flag(
             "--timezone ZONE",
             "For clocks with no zone. [default: local]",
-            callback=converted(_zone),
+            callback=converted(values.zone),
         ),
         flag("--name NAME", "The run's name, or a template such as '{dir[0]}/{params.lr}'."),
         flag("--group NAME", "Group the runs, as a sweep is: a name, a template, or '' for none."),
@@ -192,13 +119,13 @@ def reading() -> list[click.Parameter]:
             "Add a parameter. Repeatable.",
             to="params",
             multiple=True,
-            callback=converted(_typed_pairs),
+            callback=converted(values.typed_pairs),
         ),
         flag("--strict", "Fail if any line has to be skipped."),
         flag(
             "--since DATE",
             "Only logs modified since then; also as 12h, 7d or 2w.",
-            callback=converted(_since),
+            callback=converted(values.since),
         ),
         flag(
             "--include-path GLOB",
@@ -245,7 +172,9 @@ def tracking() -> list[click.Parameter]:
         flag("--max-rate POINTS", "Send or read at most this many points a second.", type=float),
         flag("--report FILE", "Write each run's result as JSON, which `undo` takes."),
         flag("--jobs N", "Work in this many processes.", type=int),
-        flag("--shard I/N", "Do only part I of N, counted from 1.", callback=converted(_shard)),
+        flag(
+            "--shard I/N", "Do only part I of N, counted from 1.", callback=converted(values.shard)
+        ),
         flag("--scheduler ADDRESS", "Hand the work to this Dask cluster."),
     ]
 

@@ -26,7 +26,7 @@ from logbridge.report import Action, Report, Result
 from logbridge.run import Run
 from logbridge.scratch import new_scratch
 from logbridge.sinks import Sink
-from logbridge.sync.change import REPLACE_OFFER
+from logbridge.sync.conflicts import REPLACE_OFFER
 from logbridge.sync.destination import Destination
 from logbridge.sync.reconcile import reconcile
 from logbridge.targets import Target

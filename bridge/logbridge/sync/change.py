@@ -6,17 +6,15 @@ from dataclasses import dataclass, field, replace
 
 from logbridge._version import __version__
 from logbridge.assembly.history import digest
-from logbridge.errors import ConflictError
 from logbridge.events import Attachment, Outcome, ParamValue
 from logbridge.run import Series
 from logbridge.sinks import Description, StoredRun
-from logbridge.sync.difference import Difference, by_step, compare
+from logbridge.sync.conflicts import refuse_changed_points, refuse_other_dates
+from logbridge.sync.difference import by_step, compare
 from logbridge.sync.matching import Match, changed_param_tag, has_finished, hashed_id, same_param
 from logbridge.sync.plan import Plan
 from logbridge.sync.record import Record
 from logbridge.sync.timing import missing_series, time_shift
-
-REPLACE_OFFER = "--replace imports it anew"
 
 _EVIDENCE: dict[Outcome | None, int] = {None: 0, "killed": 1, "failed": 2, "finished": 2}
 _ERROR_TAG = "logbridge.error"
@@ -101,7 +99,7 @@ def needs_points(plan: Plan, record: Record) -> bool:
 def next_change(plan: Plan, match: Match, stored: Mapping[str, Series] | None) -> Change | None:
     """None if the run is as it should be. `stored` is None where no points are needed."""
     old, run = match.record, plan.run
-    _refuse_other_dates(plan, old)
+    refuse_other_dates(plan, old)
     record, points = (old, {}) if stored is None else _with_points(plan, match, stored)
     grew = bool(points) and match.lead >= 0
     ended = match.lead >= 0 and _EVIDENCE[run.outcome] > _EVIDENCE[old.outcome]
@@ -154,7 +152,7 @@ def _with_points(
     difference = compare(plan.series, stored, plan.limits, mixed)
     if match.lead < 0:
         difference.overlook_missing(plan.loose)
-    _refuse_changed_points(plan, match, stored, difference, mixed)
+    refuse_changed_points(plan, match, stored, difference, mixed)
     shift = time_shift(plan, old, stored, difference)
     points = missing_series(difference, stored, shift)
     series = max(old.series, len(difference.planned))
@@ -187,44 +185,6 @@ def _with_points(
         end=max(old.start, round(plan.run.end + shift, 6)),
         clock=clock if same_clock or not mixed else None,
     ), points
-
-
-def _refuse_changed_points(
-    plan: Plan, match: Match, stored: Mapping[str, Series], difference: Difference, mixed: bool
-) -> None:
-    record, ours = match.record, plan.identity
-    extra = difference.unexplained(record.spare, record.loose)
-    if match.lead < 0:  # an earlier copy lacks the later points, but must have no others
-        extra = [point for point in extra if point.name in difference.missing]
-    if mixed:  # a twin file may hold more or fewer points, but not the same ones at other steps
-        counts = Counter(point.name for point in extra)
-        extra = [
-            p
-            for p in extra
-            if p.name in difference.missing and 2 * counts[p.name] > len(stored[p.name])
-        ]
-    if match.lead < 0 and not record.sealed and difference.missing:
-        raise conflict("the import of a longer copy of this log was interrupted; finish that one")
-    if extra:
-        raise conflict(difference.first(extra))
-    if ours.restart_policy and record.restart_policy not in ("", ours.restart_policy):
-        raise conflict(f"it was imported with --on-restart {record.restart_policy}")
-    gone, new = stored.keys() - difference.planned.keys(), difference.planned.keys() - stored.keys()
-    if record.naming != plan.naming and gone and new:
-        raise conflict(f"it has {min(gone)!r}, where other naming options now give {min(new)!r}")
-
-
-def _refuse_other_dates(plan: Plan, record: Record) -> None:
-    given = plan.identity.given_start
-    if given is not None and abs(given - (record.given_start or 0)) > 0.001:
-        raise conflict("its points have other dates than this --start-time gives")
-
-
-def conflict(reason: str) -> ConflictError:
-    return ConflictError(
-        f"the run is already stored, and its points would have to change: {reason}. "
-        f"Nothing was written; {REPLACE_OFFER}"
-    )
 
 
 def _params(plan: Plan, match: Match) -> tuple[dict[str, ParamValue], dict[str, str]]:

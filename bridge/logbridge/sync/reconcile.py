@@ -12,7 +12,8 @@ from logbridge.report import Action, Result
 from logbridge.run import Run, Series
 from logbridge.samples import batches, samples
 from logbridge.sinks import StoredRun
-from logbridge.sync.change import Change, conflict, first_change, needs_points, next_change
+from logbridge.sync.change import Change, first_change, needs_points, next_change
+from logbridge.sync.conflicts import conflict
 from logbridge.sync.destination import Destination, Visit
 from logbridge.sync.index import look_up
 from logbridge.sync.matching import Finding, Match, find_match

@@ -1,6 +1,6 @@
 """MLflow's two metric tables, written and read without its client, which spends 99% in Python.
 
-The rows are those that `log_batch` would leave; tests/test_bulk.py holds the two equal.
+The rows are those that `log_batch` would leave; a test holds the two equal.
 """
 
 import math

@@ -15,7 +15,7 @@ from logbridge.reading import lines
 from logbridge.reading.encoding import decode
 from logbridge.scanning.bars import is_bare
 
-FIXTURES = Path(__file__).with_name("fixtures")
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 REDRAWN = [
     path
     for path in sorted(FIXTURES.glob("*-console/*"))
