@@ -26,9 +26,11 @@ class Leaders:
             self.curves = self._in_order(valued)
 
     def _choose(self, candidates: list[Curve], everything: list[Curve]) -> list[Curve]:
-        if self._epochs and candidates and all(curve.track.validates for curve in candidates):
+        if self._epochs:
             # Validation sets the scale only with a step of the run's own, never with its batches.
-            candidates = [c for c in candidates if _runs_on(c) and not c.epoch]
+            candidates = [
+                c for c in candidates if not c.track.validates or (_runs_on(c) and not c.epoch)
+            ]
         stepped = [curve for curve in candidates if curve.step and is_telling(curve)]
         if any(curve.step and curve.step.role == "step" for curve in stepped) or self._epochs:
             stepped = [
