@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from logbridge.events import Event, Start
 from logbridge.reading.settings import sibling_params
 from logbridge.sources import Confidence, Location, Log, Source
-from logbridge_adapters.sources.structured._layout import Known
-from logbridge_adapters.sources.structured._one_series import decode_series
+from logbridge_adapters.sources.structured._tables.layout import Known
+from logbridge_adapters.sources.structured._tables.one_series import decode_series
 
 
 def detect(log: Log) -> Confidence:

@@ -6,13 +6,13 @@ from logbridge.events import End, Note
 from logbridge.options import Options
 from logbridge.sources import Location
 from logbridge_adapters.sources._native import lightning_native, ultralytics_native
-from logbridge_adapters.sources.structured._cells import count, number
-from logbridge_adapters.sources.structured._evidence import is_training_log
-from logbridge_adapters.sources.structured._framework import Framework
-from logbridge_adapters.sources.structured._layout import Known, find_step
-from logbridge_adapters.sources.structured._rows import Item
-from logbridge_adapters.sources.structured._sample import Sample
-from logbridge_adapters.sources.structured._words import INDEX
+from logbridge_adapters.sources.structured._tables.cells import count, number
+from logbridge_adapters.sources.structured._tables.evidence import is_training_log
+from logbridge_adapters.sources.structured._tables.framework import Framework
+from logbridge_adapters.sources.structured._tables.layout import Known, find_step
+from logbridge_adapters.sources.structured._tables.rows import Item
+from logbridge_adapters.sources.structured._tables.sample import Sample
+from logbridge_adapters.sources.structured._tables.words import INDEX
 
 
 def _is_plain_log(sample: Sample, step: str) -> bool:

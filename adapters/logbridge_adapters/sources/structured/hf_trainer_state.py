@@ -10,7 +10,7 @@ from logbridge.reading.settings import sibling_params
 from logbridge.reading.values import Numbers, as_number, as_step
 from logbridge.sources import Confidence, Location, Log, Source
 from logbridge_adapters.sources._transformers import native_name
-from logbridge_adapters.sources.structured._json import head_document, json_document
+from logbridge_adapters.sources.structured._tables.json import head_document, json_document
 
 _SETTINGS = (
     "max_steps",

@@ -8,15 +8,19 @@ from logbridge.errors import InputError
 from logbridge.events import Event, Params
 from logbridge.reading.settings import sibling_params
 from logbridge.sources import Confidence, Line, Log, Source
-from logbridge_adapters.sources.structured._csv import csv_records
-from logbridge_adapters.sources.structured._documents import History
-from logbridge_adapters.sources.structured._evidence import is_training_log
-from logbridge_adapters.sources.structured._json import head_document, json_document, json_lines
-from logbridge_adapters.sources.structured._layout import Known
-from logbridge_adapters.sources.structured._opening import as_json_lines, as_table
-from logbridge_adapters.sources.structured._rows import Item, decode_records
-from logbridge_adapters.sources.structured._sample import SAMPLE_SIZE, Sample
-from logbridge_adapters.sources.structured._words import counter_rank, is_sure_counter
+from logbridge_adapters.sources.structured._tables.csv import csv_records
+from logbridge_adapters.sources.structured._tables.documents import History
+from logbridge_adapters.sources.structured._tables.evidence import is_training_log
+from logbridge_adapters.sources.structured._tables.json import (
+    head_document,
+    json_document,
+    json_lines,
+)
+from logbridge_adapters.sources.structured._tables.layout import Known
+from logbridge_adapters.sources.structured._tables.opening import as_json_lines, as_table
+from logbridge_adapters.sources.structured._tables.rows import Item, decode_records
+from logbridge_adapters.sources.structured._tables.sample import SAMPLE_SIZE, Sample
+from logbridge_adapters.sources.structured._tables.words import counter_rank, is_sure_counter
 
 _THE_FOLDERS_OWN = r"(?i)(?:train(?:ing)?_)?(?:logs?|metrics|history|progress|results|stats)\."
 _SETTINGS = [

@@ -9,9 +9,9 @@ from logbridge.reading.clocks import time_in_name
 from logbridge.reading.values import Numbers, as_step
 from logbridge.scanning.arguments import assignments
 from logbridge.sources import Confidence, Log, Source
-from logbridge_adapters.sources.structured._json import json_lines
-from logbridge_adapters.sources.structured._numbering import Numbering
-from logbridge_adapters.sources.structured._opening import as_json_lines
+from logbridge_adapters.sources.structured._tables.json import json_lines
+from logbridge_adapters.sources.structured._tables.numbering import Numbering
+from logbridge_adapters.sources.structured._tables.opening import as_json_lines
 
 _STEPS = "`iter`, counted on from the last one logged in the epoch before"
 

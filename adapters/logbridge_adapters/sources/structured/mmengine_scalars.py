@@ -9,7 +9,7 @@ from logbridge.reading.clocks import time_in_name
 from logbridge.reading.settings import sibling_params
 from logbridge.reading.values import Numbers, as_step
 from logbridge.sources import Confidence, Location, Log, NativeName, Source
-from logbridge_adapters.sources.structured._json import first_records, json_lines
+from logbridge_adapters.sources.structured._tables.json import first_records, json_lines
 
 
 def detect(log: Log) -> Confidence:

@@ -6,12 +6,12 @@ from typing import Any
 from logbridge.events import End, Event, Params, Start
 from logbridge.reading.settings import sibling_params
 from logbridge.sources import Confidence, Location, Log, Source
-from logbridge_adapters.sources.structured._cells import Unended, count
-from logbridge_adapters.sources.structured._csv import csv_records
-from logbridge_adapters.sources.structured._json import json_lines
-from logbridge_adapters.sources.structured._layout import Known
-from logbridge_adapters.sources.structured._opening import as_json_lines, as_table
-from logbridge_adapters.sources.structured._rows import Item, decode_records
+from logbridge_adapters.sources.structured._tables.cells import Unended, count
+from logbridge_adapters.sources.structured._tables.csv import csv_records
+from logbridge_adapters.sources.structured._tables.json import json_lines
+from logbridge_adapters.sources.structured._tables.layout import Known
+from logbridge_adapters.sources.structured._tables.opening import as_json_lines, as_table
+from logbridge_adapters.sources.structured._tables.rows import Item, decode_records
 
 _MARKS = ("training_iteration", "time_total_s")
 _COLUMNS = Known(

@@ -12,7 +12,7 @@ from logbridge.reading.clocks import parse_time
 from logbridge.reading.settings import read_settings, sibling_params
 from logbridge.reading.values import as_number, as_step
 from logbridge.sources import Confidence, Location, Log, Source
-from logbridge_adapters.sources.structured._json import json_document
+from logbridge_adapters.sources.structured._tables.json import json_document
 
 _OPENING = r'\{\s*+"[^"\n]{1,500}+":\s*+\{\s*+"(?:steps|timestamps|values)":\s*+\['
 _OUTCOMES: dict[str, Outcome] = {

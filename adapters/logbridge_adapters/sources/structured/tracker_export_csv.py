@@ -6,13 +6,13 @@ from typing import Any
 
 from logbridge.events import Event, Params, Start, Switch
 from logbridge.sources import Confidence, Location, Log, Source
-from logbridge_adapters.sources.structured._cells import count, is_missing
-from logbridge_adapters.sources.structured._csv import csv_records, header_names
-from logbridge_adapters.sources.structured._layout import Known
-from logbridge_adapters.sources.structured._one_series import decode_series
-from logbridge_adapters.sources.structured._opening import as_table
-from logbridge_adapters.sources.structured._rows import Item, decode_records
-from logbridge_adapters.sources.structured._words import key
+from logbridge_adapters.sources.structured._tables.cells import count, is_missing
+from logbridge_adapters.sources.structured._tables.csv import csv_records, header_names
+from logbridge_adapters.sources.structured._tables.layout import Known
+from logbridge_adapters.sources.structured._tables.one_series import decode_series
+from logbridge_adapters.sources.structured._tables.opening import as_table
+from logbridge_adapters.sources.structured._tables.rows import Item, decode_records
+from logbridge_adapters.sources.structured._tables.words import key
 
 _TENSORBOARD = {"wall_time", "step", "value"}
 _MLFLOW = {"run", "run_id", "metric", "step", "timestamp", "value"}

@@ -7,7 +7,7 @@ from logbridge.errors import InputError
 from logbridge.events import End, Event, Note
 from logbridge.reading.settings import read_settings
 from logbridge.sources import Confidence, Location, Log, Source
-from logbridge_adapters.sources.structured._json import first_records, json_lines
+from logbridge_adapters.sources.structured._tables.json import first_records, json_lines
 from logbridge_adapters.sources.trackers.wandb._run import (
     STEPS,
     TIMES,

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from logbridge.errors import InputError
 from logbridge.options import Options
-from logbridge_adapters.sources.structured import _words as words
-from logbridge_adapters.sources.structured._cells import Mark, count, decimal_mark, number
-from logbridge_adapters.sources.structured._sample import Record, Sample
-from logbridge_adapters.sources.structured._times import Timing, find_clock, find_elapsed
+from logbridge_adapters.sources.structured._tables import words
+from logbridge_adapters.sources.structured._tables.cells import Mark, count, decimal_mark, number
+from logbridge_adapters.sources.structured._tables.sample import Record, Sample
+from logbridge_adapters.sources.structured._tables.times import Timing, find_clock, find_elapsed
 
 _RUN = r"(?:run|experiment|trial)(?:_?(?:name|id|uuid))?|exp_?(?:name|id)"
 _VARIANT = (

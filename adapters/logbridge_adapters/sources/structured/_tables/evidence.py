@@ -1,10 +1,10 @@
 """Tell a home-made training log from a data set, a table of results or a configuration."""
 
 from logbridge.options import Options
-from logbridge_adapters.sources.structured import _words as words
-from logbridge_adapters.sources.structured._cells import count
-from logbridge_adapters.sources.structured._layout import Known, Layout, find_step, motion
-from logbridge_adapters.sources.structured._sample import Sample
+from logbridge_adapters.sources.structured._tables import words
+from logbridge_adapters.sources.structured._tables.cells import count
+from logbridge_adapters.sources.structured._tables.layout import Known, Layout, find_step, motion
+from logbridge_adapters.sources.structured._tables.sample import Sample
 
 _SECONDS_SINCE_1970 = range(10**9, 2 * 10**9)
 

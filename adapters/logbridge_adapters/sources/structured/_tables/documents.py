@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
 from logbridge.events import Note
-from logbridge_adapters.sources.structured import _words as words
-from logbridge_adapters.sources.structured._cells import count, number
-from logbridge_adapters.sources.structured._sample import Sample
+from logbridge_adapters.sources.structured._tables import words
+from logbridge_adapters.sources.structured._tables.cells import count, number
+from logbridge_adapters.sources.structured._tables.sample import Sample
 
 Path: TypeAlias = tuple[str, ...]
 Table: TypeAlias = list[dict[str, Any]]

@@ -8,12 +8,12 @@ from logbridge.events import Event, Start
 from logbridge.reading.clocks import time_in_name
 from logbridge.reading.settings import sibling_params
 from logbridge.sources import Confidence, Location, Log, NativeName, Source
-from logbridge_adapters.sources.structured._csv import csv_records
-from logbridge_adapters.sources.structured._json import json_lines
-from logbridge_adapters.sources.structured._layout import Known
-from logbridge_adapters.sources.structured._opening import as_json_lines, as_table
-from logbridge_adapters.sources.structured._rows import Item, decode_records
-from logbridge_adapters.sources.structured._sample import Sample
+from logbridge_adapters.sources.structured._tables.csv import csv_records
+from logbridge_adapters.sources.structured._tables.json import json_lines
+from logbridge_adapters.sources.structured._tables.layout import Known
+from logbridge_adapters.sources.structured._tables.opening import as_json_lines, as_table
+from logbridge_adapters.sources.structured._tables.rows import Item, decode_records
+from logbridge_adapters.sources.structured._tables.sample import Sample
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from logbridge.reading.values import flatten
-from logbridge_adapters.sources.structured import _words as words
-from logbridge_adapters.sources.structured._cells import is_missing, number
+from logbridge_adapters.sources.structured._tables import words
+from logbridge_adapters.sources.structured._tables.cells import is_missing, number
 
 Record: TypeAlias = Mapping[str, Any]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from logbridge_adapters.sources.structured._cells import count
+from logbridge_adapters.sources.structured._tables.cells import count
 
 
 class Numbering:

@@ -9,11 +9,21 @@ from logbridge.errors import InputError
 from logbridge.events import End, Event, Note, Params, Row, Start, Steps, Switch
 from logbridge.reading.values import flatten
 from logbridge.sources import Line, Log
-from logbridge_adapters.sources.structured import _words as words
-from logbridge_adapters.sources.structured._cells import Points, Unended, count, is_missing, number
-from logbridge_adapters.sources.structured._layout import Known, Layout, find_layout
-from logbridge_adapters.sources.structured._runs import Runs
-from logbridge_adapters.sources.structured._sample import SAMPLE_SIZE, Sample, opens_with_settings
+from logbridge_adapters.sources.structured._tables import words
+from logbridge_adapters.sources.structured._tables.cells import (
+    Points,
+    Unended,
+    count,
+    is_missing,
+    number,
+)
+from logbridge_adapters.sources.structured._tables.layout import Known, Layout, find_layout
+from logbridge_adapters.sources.structured._tables.runs import Runs
+from logbridge_adapters.sources.structured._tables.sample import (
+    SAMPLE_SIZE,
+    Sample,
+    opens_with_settings,
+)
 
 Item: TypeAlias = tuple[dict[str, Any], Line] | Note | Params | Start | End
 """A record with its line, or an event to pass on."""

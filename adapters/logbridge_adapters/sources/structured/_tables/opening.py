@@ -7,10 +7,10 @@ from itertools import islice
 
 from logbridge.errors import InputError
 from logbridge.sources import Line, Log
-from logbridge_adapters.sources.structured._csv import csv_records
-from logbridge_adapters.sources.structured._json import json_lines
-from logbridge_adapters.sources.structured._rows import Item
-from logbridge_adapters.sources.structured._sample import SAMPLE_SIZE, Sample
+from logbridge_adapters.sources.structured._tables.csv import csv_records
+from logbridge_adapters.sources.structured._tables.json import json_lines
+from logbridge_adapters.sources.structured._tables.rows import Item
+from logbridge_adapters.sources.structured._tables.sample import SAMPLE_SIZE, Sample
 
 _NOTHING = Sample([])
 _MOST_COLUMNS_OF_A_LONE_RECORD = 2_000

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from logbridge.events import Event, Row
 from logbridge.sources import Log
-from logbridge_adapters.sources.structured._csv import csv_records
-from logbridge_adapters.sources.structured._layout import Known
-from logbridge_adapters.sources.structured._rows import decode_records
+from logbridge_adapters.sources.structured._tables.csv import csv_records
+from logbridge_adapters.sources.structured._tables.layout import Known
+from logbridge_adapters.sources.structured._tables.rows import decode_records
 
 
 def decode_series(

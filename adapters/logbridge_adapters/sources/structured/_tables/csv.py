@@ -12,8 +12,8 @@ from logbridge.events import Note
 from logbridge.limits import MAX_LINE_CHARACTERS
 from logbridge.scanning.tails import WORDS_TO_COMPARE, is_whole
 from logbridge.sources import Line
-from logbridge_adapters.sources.structured._cells import Unended, is_missing, number
-from logbridge_adapters.sources.structured._words import INDEX, counter_rank, key
+from logbridge_adapters.sources.structured._tables.cells import Unended, is_missing, number
+from logbridge_adapters.sources.structured._tables.words import INDEX, counter_rank, key
 
 _SEPARATORS = ",;\t| "
 _MAX_TITLE_LINES = 200

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from logbridge.events import Event, Params, Start, Switch
-from logbridge_adapters.sources.structured._cells import number
-from logbridge_adapters.sources.structured._layout import Layout
-from logbridge_adapters.sources.structured._numbering import Numbering
-from logbridge_adapters.sources.structured._words import is_named
+from logbridge_adapters.sources.structured._tables.cells import number
+from logbridge_adapters.sources.structured._tables.layout import Layout
+from logbridge_adapters.sources.structured._tables.numbering import Numbering
+from logbridge_adapters.sources.structured._tables.words import is_named
 
 
 @dataclass

@@ -11,8 +11,8 @@ from logbridge.errors import InputError
 from logbridge.events import Clock, Time
 from logbridge.options import Options
 from logbridge.reading.clocks import parse_duration, parse_time, time_in_name
-from logbridge_adapters.sources.structured._cells import Mark, number
-from logbridge_adapters.sources.structured._words import is_named, key
+from logbridge_adapters.sources.structured._tables.cells import Mark, number
+from logbridge_adapters.sources.structured._tables.words import is_named, key
 
 Columns: TypeAlias = Mapping[str, Sequence[Any]]
 
