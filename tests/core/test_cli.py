@@ -202,3 +202,21 @@ def test_the_library_does_what_the_commands_do():
     assert table[["name", "step", "value"]].values.tolist() == [["loss", 1, 2.0], ["loss", 2, 1.0]]
     with pytest.raises(library.UsageError, match="no setting 'folder'"):
         library.Target("tensorboard", folder="x")
+
+
+@pytest.mark.parametrize("command", [["inspect"], ["import", "--to", "tensorboard", "--dry-run"]])
+def test_a_table_of_runs_fits_a_terminal_and_keeps_one_line_a_run_in_a_pipe(command):
+    logs = [write_log(f"experiments/vision/resnet-seed{n}/metrics.jsonl", n, 0.5) for n in range(4)]
+    reader, terminal = os.openpty()
+    subprocess.run(
+        [sys.executable, "-m", "logbridge", *command, "experiments"],
+        env={**os.environ, "COLUMNS": "80", "NO_COLOR": "1"},
+        stdout=terminal,
+        check=True,
+    )
+    screen = os.read(reader, 65_536).decode()
+    os.close(reader), os.close(terminal)
+    assert max(map(len, screen.splitlines())) <= 80
+    assert all(str(log) in screen for log in logs)
+    rows = logbridge(*command, "experiments").stdout.splitlines()[1:-1]
+    assert [row.split()[-1] for row in rows] == list(map(str, logs))

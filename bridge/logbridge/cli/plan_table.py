@@ -1,6 +1,9 @@
 """Many runs as one table, and the files that were passed over."""
 
+import shutil
+import sys
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 
 from logbridge.cli.terminal import counted, short_path, shown, styled
 
@@ -9,19 +12,27 @@ _FIGURES = ("series", "points")
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
-    """A long cell pushes its row out of line rather than being cut."""
+    """No cell is cut. Columns for which a terminal has no room go on a second line."""
     cells = [[f"{c:,}" if isinstance(c, int) else shown(str(c or "")) for c in row] for row in rows]
     widths = [min(_WIDEST_COLUMN, max(map(len, one))) for one in zip(header, *cells, strict=True)]
+    fitting = _columns_that_fit(widths)
 
-    def line(row: Sequence[str]) -> str:
-        aligned = (
+    for row in (header, *cells):
+        aligned = [
             cell.rjust(width) if title in _FIGURES else cell.ljust(width)
             for cell, width, title in zip(row, widths, header, strict=True)
-        )
-        return "  ".join(aligned).rstrip()
+        ]
+        line = "  ".join(aligned[:fitting]).rstrip()
+        yield styled(line, dim=True) if row is header else line
+        if rest := "  ".join(filter(None, row[fitting:])):
+            yield styled(f"  {rest}", dim=True)
 
-    yield styled(line(header), dim=True)
-    yield from map(line, cells)
+
+def _columns_that_fit(widths: Sequence[int]) -> int:
+    if not sys.stdout.isatty():
+        return len(widths)
+    room = shutil.get_terminal_size().columns + 2
+    return max(1, sum(end <= room for end in accumulate(width + 2 for width in widths)))
 
 
 def unrecognised_lines(reasons: Mapping[str, str]) -> Iterator[str]:

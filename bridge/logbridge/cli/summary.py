@@ -68,7 +68,10 @@ class Summary(Meter):
             lines.append(styled(f"Not recognised: {passed}; --dry-run lists them", "yellow"))
         if len(report.results) != 1:
             actions = Counter(result.action for result in report.results)
-            totals = ", ".join(f"{n:,} {self._verb(action)}" for action, n in actions.items())
+            totals = ", ".join(
+                f"{n:,} {'would be ' * self._is_planned(action)}{action}"
+                for action, n in actions.items()
+            )
             lines.append(totals or "nothing to do")
         lines += [f"View: {styled(one, bold=True)}" for one in report.viewers[:_MOST_VIEWERS]]
         if more := len(report.viewers[_MOST_VIEWERS:]):
@@ -82,8 +85,11 @@ class Summary(Meter):
         source = short_path(result.source) + (f" ({result.message})" if result.message else "")
         return self._verb(result.action), name, where, *counts, result.format, source
 
+    def _is_planned(self, action: str) -> bool:
+        return self._dry_run and action in _WOULD
+
     def _verb(self, action: str) -> str:
-        return f"would {_WOULD[action]}" if self._dry_run and action in _WOULD else action
+        return f"would {_WOULD[action]}" if self._is_planned(action) else action
 
     def _lines(self, result: Result, source: str) -> list[str]:
         verb = styled(self._verb(result.action), _COLOURS.get(result.action, "green"), bold=True)
