@@ -1,32 +1,18 @@
 """What each number in a line shape is, judging by the words around it."""
 
-import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from logbridge.scanning import vocabulary
 from logbridge.scanning.numbers import compiled
+from logbridge.scanning.phrases import phrases, phrases_before, spelled_out, without_units
 from logbridge.scanning.shapes import Shape
 from logbridge.scanning.vocabulary import EPOCH, STEP, Phase, phase, words
 
 Role: TypeAlias = Literal["epoch", "step", "unknown"]
 
 _MAX_NAME_WORDS = 5
-_MAX_LABEL_CHARACTERS = 400
-_UNITS = (
-    r"%|[kKMGT]i?[bB]|[kKMGB]|[mnuµ]?s|secs?|seconds?|mins?|minutes?|hours?|hrs?|[mhx]|dB|th|st|nd"
-    r"|rd|秒|[A-Za-z]{1,12} ?/ ?(?:s|sec|second|min|h|it|iter|step|batch|epoch|sample|img|image)"
-)
-# After a space, a word that has a value of its own is the next name and no unit.
-_UNIT = rf"({_UNITS})(?![^\W\d])| (%)| (?![A-Z] \w|min [a-z])({_UNITS})(?![\w-]|[ '\"]*(?:[:=]|\Z))"
-_SEPARATOR = (
-    r"[,;|\t:=<>{}\[\]'\"*#~!，；：│]|[^\w\s/@%().+-]|(?<!\w)[-/.+]+(?!\w)"
-    r"|-{2,}|\.{2,}|(?<=\w{6})\.(?= )"
-    r"|(?P<kept>(?<=\w) ?\([\w %/@.-]{1,24}\))|[()]"
-)
-_SETTING = r"(?<!\w)\w++(?:=([^\W\d]\S*+)(?= )|[:=] ?([^\W\d][\w.-]*+)(?= ?[|,;]))"
-_BEFORE_VALUE = " \t:=：'\"[(#~≈$*"
 _LINKS = r"(?i)(?:(?:^| {1,2})(?:is|was|are|of|at|after|for|in|on|this|the|and|with|current)){1,4}$"
 _PROSE = (
     r"(?i)(?:^| )(?:to|from|than|by|took|takes|only|be|has|have|got|found|using|not)(?: |$)"
@@ -96,7 +82,7 @@ class _Reader:
 
     def __init__(self, shape: Shape) -> None:
         self._whole = shape.whole
-        self._texts, self._units = _without_units(shape)
+        self._texts, self._units = without_units(shape)
         self._found = Labels()
         self._lead: list[str] = []
         self._group: Phase = ""
@@ -112,7 +98,7 @@ class _Reader:
         gap = 0
         while gap < len(self._whole):
             last = self._end_of_fraction(gap)
-            *others, label = self._pieces(gap)
+            *others, label = self._before(gap)
             if self._is_remark(" ".join(others), label):
                 if not self._found.values:
                     return Labels()
@@ -127,18 +113,14 @@ class _Reader:
             if not self._found.values:
                 if vocabulary.is_remark(self._texts[-1]):
                     return Labels()
-                self._note(*_pieces(self._texts[-1]))
+                self._note(*phrases(self._texts[-1]))
         self._found.lead = " ".join(self._lead)
         names = [one.name for one in self._found.values]
         self._found.repeats = bool(names) and names[0] in names[1:]
         return self._found
 
-    def _pieces(self, gap: int) -> list[str]:
-        text = self._texts[gap].rstrip(_BEFORE_VALUE)[-_MAX_LABEL_CHARACTERS:]
-        if len(self._whole) == 1:  # a row of a two-column table
-            text = text.rstrip("|│ \t")
-        text = compiled(r"(?<=\w) ?-{1,2}>$|(?<=\w) -$").sub("", text)
-        return _pieces(compiled(_SETTING).sub(_keep_if_phase, text))
+    def _before(self, gap: int) -> list[str]:
+        return phrases_before(self._texts[gap], is_only_number=len(self._whole) == 1)
 
     def _is_remark(self, others: str, label: str) -> bool:
         if vocabulary.is_remark(f"{others} {label}") or "best" in words(others).split():
@@ -170,11 +152,11 @@ class _Reader:
             self._subject = ""
             if last == gap:
                 self._value(name, gap)
-            elif self._units[last + 1 : last + 2] == ["%"] and not self._pieces(last + 1)[-1]:
+            elif self._units[last + 1 : last + 2] == ["%"] and not self._before(last + 1)[-1]:
                 self._value(name, last + 1)  # accuracy: 90/100 (90%)
                 return last + 1
             else:
-                for offset, part in enumerate(_spelled_out(name, last - gap + 1)):
+                for offset, part in enumerate(spelled_out(name, last - gap + 1)):
                     self._value(part, gap + offset)
         return last
 
@@ -183,7 +165,7 @@ class _Reader:
         if unit not in ("", "th", "st", "nd", "rd", *_FACTORS):
             return False
         before, _, final = label.rpartition(" ")
-        following = "".join(_pieces(self._texts[last + 1])[:1])
+        following = "".join(phrases(self._texts[last + 1])[:1])
         role = counter_role(label)
         if role is None and whole and not compiled(r"(?i)\b(?:per|each|every)$").search(before):
             if role := counter_role(final):
@@ -211,13 +193,13 @@ class _Reader:
 
     def _is_label(self, gap: int) -> bool:
         """Whether the first words of a text belong to the number after it."""
-        return gap < len(self._whole) and len(self._pieces(gap)) == 1
+        return gap < len(self._whole) and len(self._before(gap)) == 1
 
     def _name_after(self, gap: int, last: int) -> str:
         """For `0.25 loss,` and `350 tokens/s`."""
         if "/" in self._units[gap]:
             return self._units[gap]
-        following = _pieces(self._texts[last + 1])[0]
+        following = phrases(self._texts[last + 1])[0]
         is_name = vocabulary.is_measure(following) and not self._is_label(last + 1)
         is_new = all(one.name != following for one in self._found.values)
         return following if is_name and is_new else ""
@@ -241,30 +223,3 @@ class _Reader:
     def _is_in_list(self, gap: int) -> bool:
         opens = self._texts[gap].rstrip().endswith(("[", "("))
         return opens and gap + 1 < len(self._whole) and not self._texts[gap + 1].strip(", ")
-
-
-def _without_units(shape: Shape) -> tuple[list[str], list[str]]:
-    texts, units = [shape.texts[0]], []
-    for gap, text in enumerate(shape.texts[1:], 1):
-        found = compiled(_UNIT).match(text + "\n" * (gap == len(shape.whole)))
-        units.append(found[0].strip() if found else "")
-        texts.append(text[found.end() :] if found else text)
-    return texts, units
-
-
-def _pieces(text: str) -> list[str]:
-    cut = compiled(_SEPARATOR).sub(lambda found: found["kept"] or "\n", text)
-    return [piece.strip().lstrip("-/._ ") for piece in cut.split("\n")]
-
-
-def _keep_if_phase(setting: re.Match[str]) -> str:
-    """`model=resnet loss=0.5` has no value called `resnet loss`."""
-    return f"{phase(setting[1] or setting[2])},"
-
-
-def _spelled_out(name: str, count: int) -> list[str]:
-    """`train/val loss` as two names, where two numbers follow."""
-    found = compiled(r"\w+(?:/\w+)+").search(name)
-    if not found or found[0].count("/") != count - 1:
-        return []
-    return [name.replace(found[0], part) for part in found[0].split("/")]
