@@ -73,6 +73,14 @@ def bar(label, done, total, postfix):
         ("当前Epoch：{n}/3 | loss：{loss} | acc：{acc}%", "loss", "acc"),
         ("Época {n}: pérdida {loss} precisión {acc}", "pérdida", "precisión"),
         ("第{n}轮，损失：{loss}，准确率：{acc}%", "损失", "准确率"),
+        ("Epoch {n} loss, acc: {loss}, {acc}", "loss", "acc"),
+        ("Epoch {n}\ng_loss,d_loss {loss} {acc}", "g_loss", "d_loss"),
+        (
+            "Train\nEpoch {n} loss {loss}\nValidating\nEpoch {n} loss {acc}",
+            "loss",
+            "val/loss",
+        ),
+        ("Epoch {n} loss {loss} acc {acc}\nValidating...", "loss", "acc"),
         ("Tree {n} loss {loss} auc {acc}", "loss", "auc"),
         ("report {{'step': {n}, 'loss': {loss}, 'top/acc': {acc}}} sent", "loss", "top/acc"),
         ('got {{"loss": {loss}, "acc": {acc}, "iter": {n}}}', "loss", "acc"),
@@ -116,6 +124,20 @@ def test_spellings(read, template, loss, acc):
 def test_a_table_among_other_text(read, header, row):
     [run] = read(f"{header}\n" + thrice(row + "\nwriting samples" * 12))
     assert curves(run) == {"train loss": LOSS, "val acc": ACC}
+
+
+@pytest.mark.parametrize("mark", [" *", "  ★", " <- best", " (saved)"])
+def test_a_row_that_is_marked_as_the_best_is_still_a_row(read, mark):
+    rows = thrice("{n}  {loss} {acc}%" + "\nwriting samples" * 12).replace("%", f"%{mark}", 2)
+    [run] = read("Ep  Loss  Acc\n" + rows)
+    assert curves(run) == {"Loss": LOSS, "Acc": ACC}
+
+
+def test_a_dict_of_settings_needs_no_label(read):
+    launch = "{{'net': 'mlp', 'batch_size': {}, 'lr': 0.5}}\n"
+    runs = read("".join(launch.format(n) + thrice("Epoch {n} loss {loss}") for n in (8, 16)))
+    assert sorted(str(run.params["batch_size"]) for run in runs) == ["16", "8"]
+    assert [curves(run) for run in runs] == [{"loss": LOSS}] * 2
 
 
 def test_numbers_of_every_kind(read):

@@ -153,3 +153,23 @@ def test_a_buffered_log_agrees_with_the_whole_one_after_each_flush():
         flushed = text[: text.rindex("\r", 0, text.rindex("]{"))]  # the exit's flush never came
         loss = points(read(flushed), "loss")
         assert loss == whole.loss[: len(loss)]
+
+
+def state(step, total):
+    return f"\r  0%|   | {step}/{total} [00:{step % 60:02}<09:00, 4.00it/s]"
+
+
+def test_a_dict_that_only_a_crash_flushed_does_not_take_the_bars_step():
+    text = "".join(state(step, 9000) for step in (0, 1, 530, 531))
+    text += "{'loss': 0.5, 'learning_rate': 0.001, 'epoch': 0.06}\n"
+    run = read(f"{text}Traceback (most recent call last):\nKeyboardInterrupt\n{state(531, 9000)}\n")
+    assert points(run, "loss") == [(500, 0.5)]
+    assert any("estimated" in note.text for note in run.notes)
+
+
+def test_a_coarse_epoch_is_no_sign_of_logging_the_first_step():
+    steps = range(10, 241, 10)
+    dicts = [{"loss": 9 / n, "learning_rate": 0.1, "epoch": round(n / 4130, 2)} for n in steps]
+    text = "Namespace(logging_steps=10)\n" + "".join(state(n, 8260) for n in (0, 1, 245))
+    run = read(text + "".join(f"{one}\n" for one in dicts))
+    assert list(run.series["loss"].steps) == list(steps)

@@ -134,3 +134,31 @@ def test_a_home_made_line_is_not_taken_for_a_frameworks(line, tmp_path):
     path.write_text("".join(line.format(n=n) + "\n" for n in range(9)))
     log = Log(LocalPath.of(path))
     assert not any(registry.source(case.parent.name).detect(log) for case in LOGS)
+
+
+def test_a_table_whose_top_is_missing_gives_no_name_without_its_section(read):
+    rest = "|    ep_rew_mean | 1.5 |\n| time/ | |\n|    total_timesteps | {} |\n" + "-" * 20 + "\n"
+    [run] = read(rest.format(64) + "| rollout/ | |\n" + rest.format(128))
+    assert {name: list(one.steps) for name, one in run.series.items()} == {
+        "rollout/ep_rew_mean": [128]
+    }
+
+
+@pytest.mark.parametrize(
+    ("opening", "steps"),
+    [("", [1, 2]), ("Resuming training last.pt from epoch 8 to 9 total epochs\n", [8, 9])],
+)
+@pytest.mark.parametrize(
+    ("losses", "cells", "name"),
+    [
+        ("box_loss cls_loss", "9 30 0.1 0.2 0.3", "mAP50-95"),
+        ("box_loss seg_loss", "9 30 0.1 0.2 0.3 0.4 0.1 0.2 0.3", "Mask/mAP50-95"),
+        ("loss", "0.1", "top5_acc"),
+    ],
+)
+def test_ultralytics_with_its_bars_in_another_file(read, opening, steps, losses, cells, name):
+    epoch = f"  Epoch  GPU_mem  {losses}  Instances  Size\n   all {cells} {{}}\n"
+    ending = f"2 epochs completed in 0.1 hours.\n   all {cells} 0.9\n"
+    epochs = epoch.format(0.5) + epoch.format(0.6)
+    [run] = read(f"{opening}Starting training for 9 epochs...\n{epochs}{ending}")
+    assert (list(run.series[name].steps), list(run.series[name].values)) == (steps, [0.5, 0.6])

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from logbridge.limits import MAX_SETTINGS_BYTES
 from logbridge.scanning.numbers import compiled
+from logbridge.scanning.vocabulary import is_result
 
 _STRING = r"""(?<!\\)(?:'(?:[^'\\]|\\.){0,4000}+'|"(?:[^"\\]|\\.){0,4000}+")"""
 _TOKEN = _STRING + r"|[()\[\]{}]|,(?=\s*+[\w.-]++=)"
@@ -13,6 +14,7 @@ _LABELLED = (
     r"(?i)\b(?:args|arguments|config(?:uration)?|cfg|opts?|options|settings"
     r"|h(?:yper)?[-_ ]?param(?:eter)?s) ?[:=]? ?(?=\{['\"])"
 )
+_BATCH_SIZE = r"(?i)batch_?size': \d"  # tells a dict with no label from data and from metrics
 
 
 def printed_arguments(text: str) -> Mapping[str, object]:
@@ -21,6 +23,10 @@ def printed_arguments(text: str) -> Mapping[str, object]:
         return keywords(text[call.end() :])
     if "{" in text and (label := compiled(_LABELLED).search(text, 0, 200)):
         return mapping(text[label.end() :])
+    if text.startswith("{'") and compiled(_BATCH_SIZE).search(text):
+        settings = mapping(text)
+        has_result = any(type(v) is float and is_result(name) for name, v in settings.items())
+        return {} if has_result else settings
     return {}
 
 

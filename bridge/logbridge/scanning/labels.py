@@ -105,6 +105,9 @@ class _Reader:
                 break
             if self._whole[gap] is None:
                 self._note(*others, *([] if vocabulary.is_no_point(label) else [label]))
+            elif names := self._listed_names(gap):
+                for last, name in enumerate(names, gap):
+                    self._value(name, last)
             else:
                 self._note(*others)
                 last = self._number(label, gap, last)
@@ -142,6 +145,19 @@ class _Reader:
         ):
             gap += 1
         return gap
+
+    def _listed_names(self, gap: int) -> list[str]:
+        """For `loss, acc: 0.5, 0.9`: as many names as there are numbers in a row."""
+        end = gap + 1
+        while end < len(self._whole) and self._whole[end] is not None and self._is_comma(end):
+            end += 1
+        if end == gap + 1 or self._whole[gap] or "," not in self._texts[gap]:
+            return []
+        names = self._before(gap)[gap - end :]
+        return names if len(names) == end - gap and all(names) else []
+
+    def _is_comma(self, gap: int) -> bool:
+        return not self._texts[gap].strip(", ")
 
     def _number(self, label: str, gap: int, last: int) -> int:
         """Take in the number, or fraction, at a gap. Gives the last gap that it used."""
@@ -222,4 +238,4 @@ class _Reader:
 
     def _is_in_list(self, gap: int) -> bool:
         opens = self._texts[gap].rstrip().endswith(("[", "("))
-        return opens and gap + 1 < len(self._whole) and not self._texts[gap + 1].strip(", ")
+        return opens and gap + 1 < len(self._whole) and self._is_comma(gap + 1)

@@ -23,6 +23,8 @@ class StableBaselines(Decoder):
             indent, name, value = row[1], row[2].rstrip(), number(row[3])
             if name.endswith("/"):
                 self._section = name
+            elif len(indent) > 1 and not self._section:
+                yield Note("a row whose section heading is missing was left out", line.number)
             elif value is not None:
                 self._table[self._section + name if len(indent) > 1 else name] = value
         elif line.text.endswith("-" * 10):

@@ -15,6 +15,10 @@ _TRAINING_ROW = r"(?<!\S)(\d{1,9})/\d{1,9} ++([\d.]++G(?: ++(?:[\d.e+-]++|nan|in
 _VALIDATION_HEADER = r"\b(?:Class ++(?=Images )|classes ++(?=top1))(.*?)(?::(?!\.)|$)"
 _VALIDATION_ROW = r"(?<!\S)all((?: ++(?:[\d.e+-]++|nan))++) *+$"
 _SETTINGS = r"(?:^|\s|/)(trainer|train|hyperparameters): (?=\w++=)"
+_BEGINNING = r"Starting training for \d++ epochs"
+_RESUMING = r"Resuming training .{0,500}from epoch (\d{1,9}) to"
+_BOX_COLUMNS = "Images Instances Box(P R mAP50 mAP50-95)"
+_MORE_COLUMNS = {"seg_loss": "Mask(P R mAP50 mAP50-95)", "pose_loss": "Pose(P R mAP50 mAP50-95)"}
 _METRICS = {"P": "precision", "R": "recall", "mAP50": "mAP50", "mAP50-95": "mAP50-95"}
 # These describe the latest batch or the data set, and not the model.
 _SIZES = {"Instances", "Size", "Images", "Labels", "Targets", "labels", "targets", "img_size"}
@@ -25,18 +29,23 @@ class Yolo(Decoder):
         self._training: list[str] = []
         self._validation: list[str] = []
         self._epoch: int | None = None
+        self._upcoming: int | None = None
+        """The next header's epoch. Its rows are bars, which a capture of stdout alone lacks."""
 
     def read(self, line: Line) -> Iterator[Event | Redraw]:
         text = line.text
         if self._training and (rows := compiled(_TRAINING_ROW).findall(text)):
             epoch, cells = rows[-1]
             if len(cells.split()) == len(self._training) or not line.ending:
-                self._epoch = int(epoch)
+                self._epoch, self._upcoming = int(epoch), None
                 yield Redraw(self._epoch, partial(_values, self._training, cells), "100%" in text)
             else:
                 yield Note("a row does not fit its header", line.number, warning=True)
         elif header := compiled(_TRAINING_HEADER).search(text):
             self._training = header[1].split()
+            self._validation = self._validation or _usual_validation(self._training)
+            if self._upcoming is not None and " obj" not in header[1]:
+                self._epoch, self._upcoming = self._upcoming, self._upcoming + 1
         elif self._epoch is not None and (row := compiled(_VALIDATION_ROW).search(text)):
             if len(row[1].split()) == len(self._validation) or not line.ending:
                 yield Row(self._epoch, _values(self._validation, row[1]), validation=True)
@@ -45,11 +54,15 @@ class Yolo(Decoder):
             self._epoch = None
         elif header := compiled(_VALIDATION_HEADER).search(text):
             self._validation = _validation_names(header[1])
+        elif resumed := compiled(_RESUMING).search(text):
+            self._upcoming = int(resumed[1])
+        elif compiled(_BEGINNING).search(text):
+            self._upcoming = self._upcoming or 1
         elif " epochs completed in " in text or "Training complete (" in text:
-            self._epoch = None  # what follows validates the best checkpoint again
+            self._epoch = self._upcoming = None  # what follows validates the best checkpoint again
             yield FINISHED
         elif line.ending and (settings := compiled(_SETTINGS).search(text)):
-            self._epoch = None
+            self._epoch, self._upcoming, self._validation = None, None, []
             yield Launch()
             yield Params(keywords(text[settings.end() :]))
 
@@ -63,6 +76,13 @@ def _validation_names(header: str) -> list[str]:
             group = "" if opening == "Box" else f"{opening}/"
         names.append(group + name.rstrip(")"))
     return names
+
+
+def _usual_validation(losses: Sequence[str]) -> list[str]:
+    """The validation header is a bar's label too, so the losses may be all that tells the task."""
+    more = (columns for loss, columns in _MORE_COLUMNS.items() if loss in losses)
+    boxes = " ".join([_BOX_COLUMNS, *more])
+    return _validation_names(boxes if "box_loss" in losses else "top1_acc top5_acc")
 
 
 def _values(names: Sequence[str], cells: str) -> dict[str, float]:

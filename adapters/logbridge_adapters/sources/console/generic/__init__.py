@@ -1,7 +1,7 @@
 """Home-made prints: the line shapes that repeat with an advancing counter are the metrics.
 
-`_tracks` sorts the lines by shape, `_steps` picks the metrics and gives them steps, `_names` names
-them, and `_decoder` puts that together.
+`_collector` sorts the lines by shape, `_steps` picks the metrics and gives them steps, `_names`
+names them, and `_decoder` puts that together.
 """
 
 from collections.abc import Iterable

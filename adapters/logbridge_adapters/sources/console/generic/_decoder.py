@@ -15,13 +15,14 @@ from logbridge.scanning.labels import Labels
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.shapes import message
 from logbridge.sources import Line, Log
+from logbridge_adapters.sources.console.generic._collector import collect, lines_of
 from logbridge_adapters.sources.console.generic._curves import Curve
 from logbridge_adapters.sources.console.generic._names import name_values
 from logbridge_adapters.sources.console.generic._steps import Plan
-from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, collect, lines_of
+from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT
 
 _OPENING_LINES = 3
-_CLOCKS = r"\d[\d/-]{4,10}[ T_]\d\d:\d\d[\d:.,]{0,13}"
+_CLOCKS = r"\d[\d/.-]{4,10}[ T_|]\d\d:\d\d[\d:.,]{0,13}"
 
 
 def decode(log: Log) -> Iterator[Event]:

@@ -2,9 +2,9 @@
 
 from logbridge.scanning.numbers import compiled
 from logbridge.sources import Log
+from logbridge_adapters.sources.console.generic._collector import collect, lines_of
 from logbridge_adapters.sources.console.generic._curves import Curve
 from logbridge_adapters.sources.console.generic._steps import Plan
-from logbridge_adapters.sources.console.generic._tracks import collect, lines_of
 
 _HINTS = (
     *("loss", "acc", "epoc", "episod", "reward", "ppl", "perplex", "iter", "step", "auc", "f1"),

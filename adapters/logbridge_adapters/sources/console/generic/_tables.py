@@ -6,6 +6,7 @@ from logbridge.scanning.numbers import compiled
 
 _CELL_BORDERS = (r" {0,2}[|│┃]\s*", r" {0,2}\t\s*", r" {0,2}[,;]\s*", r"\s{2,}", r"[\s|│┃]+")
 _EDGES = " \t|│┃#"
+_MARK = r"(?<=[\d%s])[\s|│┃]\D{1,40}$"  # such as `*` or `<- best`, after the last cell
 _MAX_HEADER_CHARACTERS = 1000
 
 
@@ -22,12 +23,16 @@ class Tables:
                 divided = (compiled(border).split(row) for border in reversed(_CELL_BORDERS))
                 self._headers = {len(names): names for names in divided if len(names) > 1}
         elif self._headers and whole and not compiled(r"[A-Za-z] ?[:=]").search(row):
-            for border in _CELL_BORDERS:
-                cells = compiled(border).split(row)
-                names = self._headers.get(len(cells))
-                if names and not any(compiled(r"\d\s++[-\d]").search(cell) for cell in cells):
-                    return " | ".join(map("{}: {}".format, names, cells))
+            return self._named(row) or self._named(compiled(_MARK).sub("", row)) or text
         return text
+
+    def _named(self, row: str) -> str:
+        for border in _CELL_BORDERS:
+            cells = compiled(border).split(row)
+            names = self._headers.get(len(cells))
+            if names and not any(compiled(r"\d\s++[-\d]").search(cell) for cell in cells):
+                return " | ".join(map("{}: {}".format, names, cells))
+        return ""
 
 
 def _is_header(text: str) -> bool:

@@ -43,6 +43,8 @@ class Entry:
     """From a logging header."""
     flushed_at: Time | None = None
     """From a container's prefix, which is late if stdout was buffered."""
+    glued: bool = False
+    """To a bar, which the Trainer would have wiped had the dict come on time."""
     before: Mark | None = None
     after: Mark | None = None
 
@@ -58,6 +60,7 @@ def split_dicts(text: str) -> Iterator[tuple[str, Entry | None]]:
     if "{'" in text:
         for found in compiled(_DICT).finditer(text):
             if entry := _entry(found[0]):
+                entry.glued = text[start : found.start()].endswith("]")
                 yield text[start : found.start()], entry
                 start = found.end()
     yield text[start:], None

@@ -29,6 +29,7 @@ class Facts:
     total: int | None = None
     final: Span | None = None
     """The step at which training ended."""
+    crashed_at: int | None = None
     per_epoch: Span | None = None
     interval: int | None = None
     logs_first_step: bool = False
@@ -56,10 +57,13 @@ def fit_interval(entries: Sequence[Entry], facts: Facts) -> Fit | None:
     bounds = list(_bounds(entries, counts, facts))
     if offsets is None or not (bounds or facts.interval):
         return None
+    first_step = facts.logs_first_step or (
+        sum(offsets) < -1.2 and not _in_proportion(entries, counts)
+    )
     fitting = [
         (interval, offset)
         for interval in _candidates(bounds, offsets, facts)
-        for offset in _likely_offsets(offsets, interval, facts)
+        for offset in _likely_offsets(offsets, interval, facts, first_step=first_step)
         if all(_holds(bound, interval, offset) for bound in bounds)
     ]
     if not fitting:
@@ -118,11 +122,20 @@ def _offsets(entries: Sequence[Entry], counts: Sequence[int]) -> Span | None:
     return Span(offset - doubt, offset + doubt)
 
 
-def _likely_offsets(offsets: Span, interval: int, facts: Facts) -> list[int]:
+def _in_proportion(entries: Sequence[Entry], counts: Sequence[int]) -> bool:
+    """Whether rounding alone explains each `epoch` as a multiple of the first interval's."""
+    shares = [
+        Span((entry.epoch - entry.slack) / count, (entry.epoch + entry.slack) / count)
+        for entry, count in zip(entries, counts, strict=True)
+        if entry.epoch is not None
+    ]
+    return bool(shares) and max(low for low, _ in shares) <= min(high for _, high in shares)
+
+
+def _likely_offsets(offsets: Span, interval: int, facts: Facts, *, first_step: bool) -> list[int]:
     low, high = offsets
     done = (facts.resumed_at or 0) // interval
     if low <= 0 and (high < math.inf or not done):
-        first_step = facts.logs_first_step or low + high < -1.2
         order = (-1, 0) if first_step and high < math.inf else (0, -1)
         return [offset for offset in order if low <= offset <= high]
     if done and low - 1 <= done <= high + 1:

@@ -73,6 +73,7 @@ class Training:
     def close(self, crash: End | None, *, open_ended: bool) -> Iterator[Event]:
         entries, notes = _without_echoes(self._entries)
         facts = self._facts(entries)
+        facts.crashed_at = self.bar.mark.step if crash and self.bar else None
         numbering = number(entries, facts)
         yield from self._events(entries, numbering, notes, open_ended=open_ended and not crash)
         if not self.summary:

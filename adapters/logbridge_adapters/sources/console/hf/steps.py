@@ -51,6 +51,8 @@ def _number_regular(entries: Sequence[Entry], facts: Facts) -> Numbering:
     # tqdm redraws its bar after each dict. Some captures lose that, and show the next step there.
     moved_on = sum(e.after.step == e.drawn("before") + 1 for e in entries if e.after)
     sides: list[Side] = ["before", "after"] if 2 * moved_on >= len(entries) else ["after", "before"]
+    if entries[0].glued and entries[0].drawn("before") == facts.crashed_at:
+        sides = []  # only the crash flushed them
     for side in sides:
         if steps := _evenly_drawn(entries, side, facts):
             return Numbering(steps, "the training bar", side)

@@ -1,0 +1,146 @@
+"""Sort a log's numeric lines into tracks."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+from logbridge.scanning import vocabulary
+from logbridge.scanning.arguments import printed_arguments
+from logbridge.scanning.bars import bars
+from logbridge.scanning.labels import Labels, Place, labels
+from logbridge.scanning.numbers import compiled
+from logbridge.scanning.shapes import message, split
+from logbridge.scanning.tails import Tail
+from logbridge.scanning.vocabulary import Phase
+from logbridge.sources import Line
+from logbridge_adapters.sources.console.generic._tables import Tables
+from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, Kind, Track
+
+_MAX_TRACKS = 20_000
+_SECTION_WORDS = 5
+_OWN_RANK = (
+    r"(?i)[\[(](?:rank|gpu)[ :=_]{0,2}(\d{1,5})[\])]|^(?:rank|gpu)[ :=]{0,2}(\d{1,5}) ?[,|:]"
+)
+_DRAWN_BAR = r"\[[=>.#\s-]{10,200}\]"
+
+
+def lines_of(lines: Iterable[Line]) -> Iterator[Line]:
+    """Scripts name their own rank, as in `[rank 1]`, where no launcher does it for them."""
+    own_rank = compiled(_OWN_RANK).search
+    for line in lines:
+        if line.rank is None and (found := own_rank(line.text, 0, 120)):
+            text = line.text[: found.start()] + line.text[found.end() :]
+            line = line._replace(text=text or line.text, rank=found[1] or found[2])
+        yield line
+
+
+def collect(lines: Iterable[Line]) -> list[list[Track]]:
+    """Each rank's tracks, in the order in which they first occur."""
+    main = _Collector()  # for the first rank, and for the lines that name none
+    ranks: dict[str, _Collector] = {}
+    for place, line in enumerate(map(Tail().safe, lines)):
+        if line.rank is not None and line.rank not in ranks:
+            ranks[line.rank] = _Collector() if ranks else main
+        (main if line.rank is None else ranks[line.rank]).read(place, line)
+    return [
+        [part for track in collector.tracks.values() for part in track.by_heading()]
+        for collector in ranks.values() or [main]
+    ]
+
+
+class _Collector:
+    def __init__(self) -> None:
+        self.tracks: dict[Kind, Track] = {}
+        self._tables = Tables()
+        self._section: Phase = ""
+
+    def read(self, place: int, line: Line) -> None:
+        if printed_arguments(line.text):
+            return
+        for text, bar in _parts(line.text):
+            self._read_record(place, line, message(text), bar)
+
+    def _read_record(self, place: int, line: Line, text: str, bar: tuple[int, int] | None) -> None:
+        shape, printed = split(self._tables.spell_out(text, whole=bool(line.ending)))
+        found = labels(shape)
+        if found.repeats and len(records := _records(text, found.values[0].name)) > 1:
+            for record in records:
+                self._read_record(place, line, record, bar)
+            return
+        if bar and found.values:
+            found, printed = _with_bar_count(found), [*printed, str(bar[0])]
+        self._add(place, line, found, printed, bar[1] if bar else None)
+        if not found.values and not bar and (found.counters or not any(printed)):
+            self._enter_section(text)
+
+    def _add(
+        self, place: int, line: Line, found: Labels, printed: list[str], bar: int | None
+    ) -> None:
+        if not found.counters and not found.values:
+            return
+        heading: Phase = ""
+        if found.values and bar is None and _is_counted(found):
+            heading, self._section = self._section, ""
+        first = found.values[0].name if found.values else ""
+        is_headed = found.values and bar is None and not found.values[0].group
+        section = self._section if is_headed else ""
+        kind = Kind(tuple(found.counters), found.lead, first, section, bar)
+        if kind not in self.tracks:
+            # Text in which every line differs must leave room for the metrics that follow it.
+            is_likely = found.counters and vocabulary.is_measure(first)
+            if len(self.tracks) >= (_MAX_TRACKS if is_likely else _MAX_TRACKS // 2):
+                return
+            self.tracks[kind] = Track(kind, line.number)
+        track = self.tracks[kind]
+        if heading and not found.values[0].group:
+            track.headings[len(track)] = heading
+        track.add(place, found, printed)
+        if found.values and bar is None and any(p.total for p in found.counters.values()):
+            self._section = _unless_training(found.values[0].group)  # `Test: [3/10]`, then its sum
+
+    def _enter_section(self, text: str) -> None:
+        if count := len(compiled(r"[^\W\d]+").findall(text, 0, 200)):
+            self._section = (
+                _unless_training(vocabulary.phase(text)) if count <= _SECTION_WORDS else ""
+            )
+
+
+def _is_counted(found: Labels) -> bool:
+    return any(c.role != "unknown" or c.is_nameless or p.total for c, p in found.counters.items())
+
+
+def _unless_training(phase: Phase) -> Phase:
+    return "" if phase == "train" else phase
+
+
+@lru_cache(maxsize=1024)
+def _with_bar_count(found: Labels) -> Labels:
+    return Labels({**found.counters, BAR_COUNT: Place(-1)}, found.values, found.lead)
+
+
+def _records(text: str, first_name: str) -> list[str]:
+    """Prints that lack a line end between them: each begins as the first does."""
+    opening = text[: text.find(first_name) + len(first_name)].strip()
+    pattern = r"\s*\d+".join(map(re.escape, re.split(r"\s*\d+", opening[:200])))
+    if opening[0].isdigit() or not any(map(str.isdigit, opening)):
+        return []
+    starts = [found.start() for found in re.finditer(pattern, text)]
+    return [text[start:end] for start, end in pairwise([*starts, len(text)])]
+
+
+def _parts(text: str) -> Iterator[tuple[str, tuple[int, int] | None]]:
+    """A line's bars, as their words with (count, total), and then any print glued to them."""
+    end = 0
+    for bar in bars(text):
+        end = bar.end
+        if bar.postfix or any(map(str.isdigit, bar.label)):
+            yield f"{bar.label} | {bar.postfix}", (bar.done, bar.total or 0)
+    if not end and "[" in text and compiled(_DRAWN_BAR).search(text):
+        counts = list(compiled(r"(?<![\d(])(\d{1,9})/(\d{1,9})(?= *(?:\[[=>.#]|$))").finditer(text))
+        if counts:
+            count = counts[0]
+            yield text[: count.start()] + text[count.end() :], (int(count[1]), int(count[2]))
+            return
+    if text := text[end:]:
+        yield text, None
