@@ -1,14 +1,20 @@
 """Damage a sample's file, and take it through the whole pipeline. `fuzz/` uses this too."""
 
+import bz2
+import gzip
 import io
+import lzma
 import re
 import shutil
 import tarfile
 import zipfile
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import click
+import zstandard
 
 import logbridge
 from fixture_logs import CASES, FIXTURES
@@ -18,7 +24,6 @@ from logbridge.discovery.problems import Problem
 from logbridge.dump_format import encode_dump
 from logbridge.errors import LogbridgeError
 from logbridge.loading import load_all
-from logbridge.manifest import Manifest
 from logbridge.progress import Progress
 from logbridge.sync.destination import Destination
 from logbridge.sync.reconcile import reconcile
@@ -35,12 +40,27 @@ _EXTREMES = [
     b'"9999-12-31 23:59:59"',
 ]
 _BINARY_EXTREMES = [b"\xff" * 8, b"\0" * 8, b"\0\0\0\0\0\0\xf0\x7f", b"\x7f" * 8, b"\0\0\xc0\x7f"]
-_SETTINGS = {
-    "manifest.csv": "path,name,status,start_time,tags,params.lr\na,{file},failed,2024-01-02,k=,1\n",
-    "manifest.toml": '[[run]]\npath = "a*"\nstart_time = 2024-01-02\ntags = { k = "{path}" }\n',
-    "logbridge.toml": 'include = ["loss"]\ntimezone = "UTC"\ntag = { k = "v" }\n[[format]]\n'
-    'name = "mine"\nlines = ["step {step} loss {loss}"]\n',
+_TABLE = FIXTURES / "csv" / "dated.csv"
+_CONSOLE = "starting\nstep 1 loss 0.5\nstep 2 loss 0.4\neval 2: acc=0.9 f1=0.8\nstep 3 loss 0.3\n"
+_OPTIONS = {
+    "manifest.csv": "path,name,status,start_time,tags,params.lr\n*,{file},failed,2024-01-02,k=,1\n",
+    "manifest.toml": '[[run]]\npath = "*"\nstart_time = 2024-01-02\ntags = { k = "{path}" }\n',
+    "config.toml": """include = ["*"]
+timezone = "UTC"
+start-time = 2024-01-02
+name = "{dir[0]}/{params.lr}"
+param = { lr = 0.1 }
+[[format]]
+name = "mine"
+lines = ["step {step} loss {loss}"]
+validation = ["eval {step}: {pairs}"]
+launch = ["starting"]
+samples = [{ line = "step 20 loss 1.5", step = 20, values = { loss = 1.5 } }]
+""",
+    "pattern.template": "step {step} loss {loss}",
+    "pattern.regex": r"step (?P<step>\d+) loss (?P<loss>\S+)",
 }
+"""Each is named after the option that takes it."""
 
 
 class Subject(NamedTuple):
@@ -73,20 +93,27 @@ def subjects_of(case):
 
 
 def other_subjects():
-    """Archives, and the files in which users give their options."""
+    """Archives, compressed files, and what users give as options."""
+    table = _TABLE.read_bytes()
+    with zipfile.ZipFile(zipped := io.BytesIO(), "w") as archive:
+        archive.writestr(zipfile.ZipInfo("a/log.csv"), table, zipfile.ZIP_DEFLATED)
+    member = tarfile.TarInfo("a/log.csv")
+    member.size = len(table)
+    contents = [
+        ("runs.zip", zipped.getvalue(), _import),
+        ("runs.tar", member.tobuf() + table.ljust(1536, b"\0"), _import),
+        ("log.gz", gzip.compress(table, mtime=0), _import),
+        ("log.bz2", bz2.compress(table), _import),
+        ("log.xz", lzma.compress(table), _import),
+        ("log.zst", zstandard.compress(table), _import),
+        ("explained.log", _CONSOLE.encode(), lambda log: _inspect(log, "--explain")),
+        *((name, text.encode(), _as_option) for name, text in _OPTIONS.items()),
+    ]
     found = []
-    for name, text in _SETTINGS.items():
-        (file := _alone(name, name)).write_text(text)
-        found.append(Subject(file, file, Manifest if "manifest" in name else _configure))
-    log = FIXTURES / "csv" / "dated.csv"
-    with zipfile.ZipFile(zipped := _alone("zip", "runs.zip"), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(zipfile.ZipInfo("a/log.csv"), log.read_bytes())
-    with tarfile.open(packed := _alone("tar", "runs.tar"), "w") as archive:
-        member = tarfile.TarInfo("a/log.csv")
-        member.size = log.stat().st_size
-        archive.addfile(member, io.BytesIO(log.read_bytes()))
-    packed.write_bytes(packed.read_bytes()[:2048])
-    return [*found, *(Subject(file, file, _import) for file in (zipped, packed))]
+    for name, content, use in contents:
+        (file := _alone(name, name)).write_bytes(content)
+        found.append(Subject(file, file, use))
+    return found
 
 
 def mutated(data, random):
@@ -144,12 +171,16 @@ def _import(path):
         first, again = (
             reconcile(loaded, Destination("memory", sink, options, Progress())) for _ in range(2)
         )
+        assert "a fault in logbridge" not in (first.message or ""), first.message
         assert first.action == "failed" or not again.written, "it was imported twice"
 
 
-def _configure(path):
-    import click
+def _as_option(file):
+    (log := file.with_name("run.log")).write_text(_CONSOLE)
+    value = file.read_text("utf-8", "replace") if file.stem == "pattern" else file
+    _inspect(log, f"--{file.stem}={value}")
 
-    arguments = ["inspect", str(FIXTURES / "csv" / "dated.csv"), "--config", str(path)]
-    with suppress(click.ClickException, SystemExit):
-        cli.main([*arguments, "--debug"], standalone_mode=False)
+
+def _inspect(*arguments):
+    with suppress(click.ClickException, SystemExit), redirect_stdout(io.StringIO()):
+        cli.main(["inspect", *map(str, arguments), "--debug"], standalone_mode=False)
