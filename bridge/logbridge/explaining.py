@@ -38,6 +38,10 @@ class LineShape:
     """The first and the last that its lines got."""
     pattern: str | None = None
 
+    def gave(self, names: Iterable[str], step: int) -> None:
+        self.series.update(dict.fromkeys(names))
+        self.steps = (self.steps[0] if self.steps else step, step)
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -89,9 +93,13 @@ class _WatchedLog(Log):
         super().__init__(location, options)
         self.shapes: dict[str, LineShape] = {}
         self._latest: deque[tuple[LineShape, set[str]]] = deque(maxlen=_LOOK_BACK)
+        self._examples: dict[str, list[tuple[LineShape, set[str]]]] = {}
+        """Each shape's first line by its numbers, for a decoder that holds rows back to the end."""
+        self._held_back: dict[tuple[str, ...], LineShape] = {}
 
     def lines(self, fleeting: Callable[[str], bool] | None = None) -> Iterator[Line]:
         self.shapes.clear()
+        self._examples.clear()
         for line in super().lines(fleeting):
             shape, printed = split(_words_of(line.text))
             if numbers := {repr(value(text)) for text in printed if text}:
@@ -100,10 +108,15 @@ class _WatchedLog(Log):
                     seen = self.shapes.setdefault(key, LineShape(line.number, line.text))
                     seen.count += 1
                     self._latest.appendleft((seen, numbers))
+                    for number in numbers if seen.count == 1 else ():
+                        self._examples.setdefault(number, []).append((seen, numbers))
             yield line
 
     def credit(self, row: Row) -> None:
         left = {name: repr(float(n)) for name, n in row.values.items() if name != "epoch"}
+        if left and (shape := self._long_ago(left)):
+            shape.gave(left, row.step)
+            return
         while left and self._latest:
             wanted = set(left.values())
             shape, numbers = self._latest[0]
@@ -111,9 +124,19 @@ class _WatchedLog(Log):
                 shape, numbers = max(self._latest, key=lambda seen: len(seen[1] & wanted))
             if not (names := [name for name, printed in left.items() if printed in numbers]):
                 return
-            shape.series.update(dict.fromkeys(names))
-            shape.steps = (shape.steps[0] if shape.steps else row.step, row.step)
+            shape.gave(names, row.step)
             left = {name: printed for name, printed in left.items() if printed not in numbers}
+
+    def _long_ago(self, values: dict[str, str]) -> LineShape | None:
+        """The shape of a row whose line is no longer among the latest."""
+        names, wanted = tuple(values), set(values.values())
+        if any(wanted <= numbers for _, numbers in self._latest):
+            return None
+        if names not in self._held_back:
+            for shape, numbers in self._examples.get(values[names[0]], [])[:_LOOK_BACK]:
+                if wanted <= numbers:
+                    self._held_back.setdefault(names, shape)
+        return self._held_back.get(names)
 
 
 def _explanation(log: _WatchedLog, source: Source | None) -> Explanation:

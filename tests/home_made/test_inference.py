@@ -81,6 +81,7 @@ def bar(label, done, total, postfix):
             "val/loss",
         ),
         ("Epoch {n} loss {loss} acc {acc}\nValidating...", "loss", "acc"),
+        ("Epoch {n} loss {loss} acc {acc}\nnumber of examples: 1{n}0", "loss", "acc"),
         ("Tree {n} loss {loss} auc {acc}", "loss", "auc"),
         ("report {{'step': {n}, 'loss': {loss}, 'top/acc': {acc}}} sent", "loss", "top/acc"),
         ('got {{"loss": {loss}, "acc": {acc}, "iter": {n}}}', "loss", "acc"),
@@ -133,8 +134,11 @@ def test_a_row_that_is_marked_as_the_best_is_still_a_row(read, mark):
     assert curves(run) == {"Loss": LOSS, "Acc": ACC}
 
 
-def test_a_dict_of_settings_needs_no_label(read):
-    launch = "{{'net': 'mlp', 'batch_size': {}, 'lr': 0.5}}\n"
+@pytest.mark.parametrize(
+    "launch",
+    ["{{'net': 'mlp', 'batch_size': {}, 'lr': 0.5}}\n", "NetConfig(batch_size={}, lr=0.5)\n"],
+)
+def test_settings_need_no_label(read, launch):
     runs = read("".join(launch.format(n) + thrice("Epoch {n} loss {loss}") for n in (8, 16)))
     assert sorted(str(run.params["batch_size"]) for run in runs) == ["16", "8"]
     assert [curves(run) for run in runs] == [{"loss": LOSS}] * 2
@@ -328,6 +332,26 @@ def test_closing_summaries_of_several_attempts_are_no_curve(read):
         for k in (1, 2, 3)
     )
     assert {name for run in read("".join(attempts)) for name in run.series} == {"reward"}
+
+
+def test_a_launch_that_prints_only_validation_keeps_its_curve(read):
+    both = thrice("Iter {n} | Train Loss {acc} | Dev Loss {loss}")
+    runs = read(f"Loading\n{both}Loading\n" + thrice("Iter {n} | Dev Loss {acc}"))
+    assert [curves(run)["Dev Loss"] for run in runs] == [LOSS, ACC]
+
+
+def test_a_launchs_first_line_does_not_stand_at_the_last_step_of_another(read):
+    first = "Loading\n" + thrice("Iter {n} loss {loss}")
+    runs = read(first + "Loading\n" + thrice("val acc: {acc}\nIter {n} loss {acc}"))
+    assert len(runs) == 2
+    assert all(curves(run).get("val acc", {}).get(3) != ACC[1] for run in runs)
+
+
+def test_lines_are_numbered_anew_with_each_training_and_wandbs_recap_is_no_point(read):
+    epoch = "Epoch {n}\n" + "\n".join(f"loss: {{loss}}{k}" for k in range(1, 6))
+    runs = read("".join(thrice(epoch) + f"wandb: val_loss 0.{k}\n" for k in (1, 2, 3)))
+    found = [(name, list(one.steps)) for run in runs for name, one in run.series.items()]
+    assert found == [("loss", [*range(1, 16)])] * 3
 
 
 def test_folds_stay_one_run(read):

@@ -8,6 +8,7 @@ import pytest
 
 import logbridge
 from huggingface.simulated import Trainer
+from logbridge.explaining import explain
 
 CAPTURES = {
     "unbuffered": {},
@@ -173,3 +174,12 @@ def test_a_coarse_epoch_is_no_sign_of_logging_the_first_step():
     text = "Namespace(logging_steps=10)\n" + "".join(state(n, 8260) for n in (0, 1, 245))
     run = read(text + "".join(f"{one}\n" for one in dicts))
     assert list(run.series["loss"].steps) == list(steps)
+
+
+def test_explain_shows_the_steps_of_dicts_that_were_held_to_the_end():
+    trainer = Trainer(logging_steps=1, eval_steps=25)
+    run = read(trainer.text)
+    [explanation] = explain(["console.log"], logbridge.Options())
+    steps = {name: shape.steps for shape in explanation.read for name in shape.series}
+    for name in ("loss", "eval_loss"):
+        assert steps[name] == (run.series[name].steps[0], run.series[name].steps[-1])

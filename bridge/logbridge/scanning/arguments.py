@@ -14,12 +14,15 @@ _LABELLED = (
     r"(?i)\b(?:args|arguments|config(?:uration)?|cfg|opts?|options|settings"
     r"|h(?:yper)?[-_ ]?param(?:eter)?s) ?[:=]? ?(?=\{['\"])"
 )
+_CONFIG_CLASS = r"(?<=\w)(?:Config|Args|Arguments|Settings|Params|Options)\((?=\w++=)"
 _BATCH_SIZE = r"(?i)batch_?size': \d"  # tells a dict with no label from data and from metrics
 
 
 def printed_arguments(text: str) -> Mapping[str, object]:
     """The settings in a line such as `Namespace(lr=0.1)` or `config: {'lr': 0.1}`."""
     if "Namespace(" in text and (call := compiled(r"(?<![\w.])Namespace\(").search(text)):
+        return keywords(text[call.end() :])
+    if "=" in text and "(" in text and (call := compiled(_CONFIG_CLASS).search(text, 0, 200)):
         return keywords(text[call.end() :])
     if "{" in text and (label := compiled(_LABELLED).search(text, 0, 200)):
         return mapping(text[label.end() :])

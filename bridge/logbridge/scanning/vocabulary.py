@@ -32,6 +32,9 @@ _MEASURE = (
     r"\b(?:lr|learning rate|err(?:or)?|cost|score|returns?|objective|fitness|likelihood|grad"
     r"|epsilon|win|success|corr(?:elation)?|pearson|spearman)\b|学习率"
 )
+_SIZE = (
+    r"\b(?:examples|samples|sentences|images|batches|param(?:eter)?s|size|shape|vocab\w*|dataset)\b"
+)
 _NO_POINT = (
     r"\b(?:best|eta|etc|remain(?:ing|s)?|left|patience|highest|lowest|v num|progress|pid|timestamp"
     r"|(?:rank|gpu|device) id|local rank|percent complete"
@@ -80,6 +83,11 @@ def is_result(label: str) -> bool:
 def is_measure(label: str) -> bool:
     """A result, or something else that training scripts often track."""
     return is_result(label) or bool(compiled(_MEASURE).search(words(label)))
+
+
+def is_size(label: str) -> bool:
+    """How much data there is, or how large the model is."""
+    return bool(compiled(_SIZE).search(words(label)))
 
 
 def is_no_point(label: str) -> bool:

@@ -56,7 +56,7 @@ class _Collector:
         self._section: Phase = ""
 
     def read(self, place: int, line: Line) -> None:
-        if printed_arguments(line.text):
+        if line.text.startswith("wandb:") or printed_arguments(line.text):  # W&B's closing recap
             return
         for text, bar in _parts(line.text):
             self._read_record(place, line, message(text), bar)

@@ -16,6 +16,7 @@ from logbridge.scanning.numbers import compiled
 from logbridge.scanning.shapes import message
 from logbridge.sources import Line, Log
 from logbridge_adapters.sources.console.generic._collector import collect, lines_of
+from logbridge_adapters.sources.console.generic._counters import Progress
 from logbridge_adapters.sources.console.generic._curves import Curve
 from logbridge_adapters.sources.console.generic._names import name_values
 from logbridge_adapters.sources.console.generic._steps import Plan
@@ -46,23 +47,37 @@ class _Planned(Decoder):
         self._next = next(self._rows, None)
         self._banner = banner
         self._place = -1
+        self._progress = plans[0].progress if plans else Progress()
+        self._stale: int | None = None
+        """Which count was in force when the latest launch announced itself."""
 
     def read(self, line: Line) -> Decoded:
         self._place += 1
         if self._next and self._next[0] == self._place:
             while self._next and self._next[0] == self._place:
-                yield self._next[1]
+                _, row, is_counted = self._next
+                yield self._unless_stale(row, line, is_counted=is_counted)
                 self._next = next(self._rows, None)
         elif line.ending != "\r":
             if self._banner and _timeless(line) in self._banner:
+                self._stale = self._progress.index_at(self._place)
                 yield Launch()
             elif "raining" in line.text and compiled(vocabulary.FINISHED).match(_timeless(line)):
                 yield FINISHED
 
+    def _unless_stale(self, row: Row, line: Line, *, is_counted: bool) -> Row | Note:
+        """A launch's values must not stand at the last step of the launch before it."""
+        if is_counted or self._stale != self._progress.index_at(self._place):
+            self._stale = None
+        if self._stale is None or self._stale < 0 or row.step != self._progress.counts[self._stale]:
+            return row
+        return Note("a line above its launch's first counter was left out", line.number)
 
-def _rows(curve: Curve, names: dict[Labels, list[str]]) -> Iterator[tuple[int, Row]]:
+
+def _rows(curve: Curve, names: dict[Labels, list[str]]) -> Iterator[tuple[int, Row, bool]]:
     track = curve.track
     series = curve.counters_as_series()
+    is_counted = bool(curve.fine or curve.epoch or curve.step)
     for index, (place, line, step) in enumerate(
         zip(curve.places, curve.lines, curve.steps, strict=True)
     ):
@@ -72,7 +87,7 @@ def _rows(curve: Curve, names: dict[Labels, list[str]]) -> Iterator[tuple[int, R
             values.setdefault(name, counts[index])
         is_open = line == len(track) - 1 and BAR_COUNT in track.counts
         is_open = is_open and track.counts[BAR_COUNT][line] != track.kind.bar
-        yield place, Row(step, values, provisional=is_open)
+        yield place, Row(step, values, provisional=is_open), is_counted
 
 
 def _banner(log: Log, plans: Sequence[Plan]) -> set[str]:

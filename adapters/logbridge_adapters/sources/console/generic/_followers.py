@@ -5,6 +5,7 @@ from itertools import groupby
 from math import isclose
 
 from logbridge.events import Note
+from logbridge.scanning.vocabulary import is_size
 from logbridge_adapters.sources.console.generic._counters import Progress
 from logbridge_adapters.sources.console.generic._curves import Curve
 
@@ -15,6 +16,8 @@ _MAX_TURNS = 3
 def follow(curve: Curve, progress: Progress, notes: list[Note]) -> list[Curve]:
     """Each line at the step of the counter above it, or below it where the log puts it there."""
     track, counts = curve.track, progress.counts
+    if all(one.whole and is_size(one.name) for one in track.values):
+        return []  # printed whenever data is loaded
     positions = [progress.index_at(place) for place in curve.places]
     # A config dump comes before the first count, or before one that goes back.
     amid = {at for at in positions if 0 <= at < len(counts) - 1 and counts[at + 1] >= counts[at]}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from logbridge.events import Note
+from logbridge.scanning import vocabulary
 from logbridge.scanning.epochs import GlobalSteps
 from logbridge.scanning.labels import Counter
 from logbridge_adapters.sources.console.generic._counters import Progress, movement
@@ -21,16 +22,14 @@ class Leaders:
         self.origin = ""
         valued = [curve for curve in curves if curve.track.values]
         training = [curve for curve in valued if not curve.track.validates]
-        self.curves = self._choose(training, curves) or self._choose(valued, curves)
+        training += [c for c in valued if c.track.validates and _is_shortened(c, training)]
+        # Validation sets the scale only with a step of the run's own, never with its batches.
+        either = [c for c in valued if not (c.track.validates and epochs) or _runs_on(c)]
+        self.curves = self._choose(training, curves) or self._choose(either, curves)
         if not self.curves and not epochs:
             self.curves = self._in_order(valued)
 
     def _choose(self, candidates: list[Curve], everything: list[Curve]) -> list[Curve]:
-        if self._epochs:
-            # Validation sets the scale only with a step of the run's own, never with its batches.
-            candidates = [
-                c for c in candidates if not c.track.validates or (_runs_on(c) and not c.epoch)
-            ]
         stepped = [curve for curve in candidates if curve.step and is_telling(curve)]
         if any(curve.step and curve.step.role == "step" for curve in stepped) or self._epochs:
             stepped = [
@@ -101,7 +100,8 @@ class Leaders:
             enough = len(curve) >= (2 if curve.is_bar else _MIN_UNCOUNTED_LINES)
             is_loss = any("loss" in one.name.lower() for one in track.values)
             if enough and is_loss and track.varies and track.has_fractions and not track.validates:
-                curve.steps, curve.fine = range(1, len(curve) + 1), True
+                epochs = self._epochs.epochs_of(curve) or bytes(len(curve))
+                curve.steps, curve.fine = array("q", _numbered(epochs)), True
                 self.origin = "the order of the lines, as they print no counter of their own"
                 return [curve]
         return []
@@ -125,8 +125,18 @@ def called(counter: Counter) -> str:
     return "a counter with no name" if counter.is_nameless else f"`{counter.label}`"
 
 
+def _is_shortened(curve: Curve, training: list[Curve]) -> bool:
+    """A training line of which a later launch prints only the validation values."""
+    first = curve.track.kind.first_value
+    return vocabulary.phase(first) != "" and any(
+        other.step == curve.step and any(one.name == first for one in other.track.values)
+        for other in training
+        if other.step
+    )
+
+
 def _runs_on(curve: Curve) -> bool:
-    step = curve.step
+    step = None if curve.epoch else curve.step
     return step is not None and step.role == "step" and not movement(curve.counts[step]).falls
 
 
@@ -135,3 +145,11 @@ def _laps(counts: Sequence[float]) -> Iterator[int]:
     for before, count in pairwise([counts[0], *counts]):
         lap += count < before
         yield lap
+
+
+def _numbered(epochs: Sequence[float]) -> Iterator[int]:
+    """1, 2, 3..., anew whenever the epoch goes back to the beginning."""
+    number = 0
+    for before, epoch in pairwise([epochs[0], *epochs]):
+        number = 1 if before > epoch <= epochs[0] else number + 1
+        yield number
