@@ -339,3 +339,9 @@ def test_logbridges_own_description_of_a_run_is_no_log(read):
     assert len(json.loads(described)["runs"]) == 2
     with pytest.raises(InputError):
         read(described)
+
+
+def test_stray_quotes_on_two_lines_cost_a_warning(read):
+    (run,) = read('step,note,loss\n1,a,0.5\n2,a,0.4\n3,a",","\n4,a",0.2\n5,a,0.1\n')
+    assert list(run.series["loss"].steps) == [1, 2, 5]
+    assert any(note.warning for note in run.notes)

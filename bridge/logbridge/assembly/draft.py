@@ -10,7 +10,6 @@ from typing import NamedTuple, TypeVar
 
 from logbridge.assembly.launches import separate_launches
 from logbridge.assembly.notes import Notes
-from logbridge.errors import InputError
 from logbridge.events import (
     Attachment,
     End,
@@ -24,7 +23,7 @@ from logbridge.events import (
     Tags,
     Time,
 )
-from logbridge.limits import MAX_SERIES
+from logbridge.limits import check_series
 
 _Facts = TypeVar("_Facts", Start, End)
 
@@ -142,8 +141,7 @@ class Draft:
 
     def _new_shape(self, shape: tuple[object, ...], row: Row) -> tuple[array[int], array[float]]:
         self._names.update(row.values)
-        if len(self._names) > MAX_SERIES:
-            raise InputError(f"it has more than {MAX_SERIES:,} series, the limit for one run")
+        check_series(len(self._names))
         return self._shapes.setdefault(shape, (array("q"), array("d")))
 
 

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from logbridge import templates
+from logbridge import registry, templates
+from logbridge.assembly.attachments import without_secrets
 from logbridge.assembly.history import digest
 from logbridge.assembly.notes import Notes, listed
 from logbridge.assembly.params import as_params, storable
 from logbridge.ci import ci_tags
 from logbridge.errors import InputError
-from logbridge.events import Note
+from logbridge.events import Attachment, Note
 from logbridge.options import Options
 from logbridge.run import Run
 
@@ -21,11 +22,12 @@ def apply_options(run: Run, options: Options) -> Run:
     kept = _selected(run, options, notes)
     renamed = _renamed(kept, options.rename, notes)
     params = as_params([options.params], notes)
-    given = [options.name, *options.tags.values()]
+    given = [options.name, *map(str, options.tags.values())]
     by_place = run._asked.by_place or any(map(templates.is_template, given))
     options = _filled(options, replace(run, params={**run.params, **params}))
     tags = {key: str(value) for key, value in as_params([options.tags], notes).items()}
     job = ci_tags() if options.ci_tags else {}
+    attachments = _attached(run, options, notes) if options.attach else ()
     if options.strict and (warnings := [str(note) for note in notes if note.warning]):
         raise InputError(f"--strict refuses it: {'; '.join(warnings)}")
     identity = run._identity
@@ -40,7 +42,7 @@ def apply_options(run: Run, options: Options) -> Run:
         params={**run.params, **params},
         tags={**job, **run.tags, **tags},
         notes=list(notes),
-        attachments=run.attachments if options.attach else (),
+        attachments=attachments,
         _asked=replace(
             run._asked,
             name=bool(options.name),
@@ -55,6 +57,14 @@ def apply_options(run: Run, options: Options) -> Run:
             naming=digest(sorted(renamed.items()), length=8) if renamed else "",
         ),
     )
+
+
+def _attached(run: Run, options: Options, notes: Notes) -> Sequence[Attachment]:
+    """A tracker's artifacts may be code or a vocabulary, which redacting would break."""
+    source = registry.source(run.format, options)
+    if source.parts or source.owns_folder:
+        return run.attachments
+    return [without_secrets(log, notes) for log in run.attachments]
 
 
 def _filled(options: Options, run: Run) -> Options:

@@ -7,9 +7,9 @@ no other rule gives the same result in one import as in several.
 from __future__ import annotations
 
 from array import array
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, islice
 from operator import lt
 from typing import TypeAlias
 
@@ -77,7 +77,7 @@ def branches(columns: Columns, policy: OnRestart, notes: Notes) -> tuple[list[Co
         return [{**columns, **survivors}], bool(dropped)
     if not restarts or policy == "keep":
         return [columns], bool(restarts)
-    attempts = [_between(columns, *rows) for rows in pairwise([0, *restarts, 2**63 - 1])]
+    attempts = _attempts(columns, restarts)
     return (attempts if policy == "split" else [_numbered_onward(attempts)]), True
 
 
@@ -94,12 +94,18 @@ def _last_branch(column: Column) -> Column:
     return column.take(kept)
 
 
-def _between(columns: Columns, first_row: int, end_row: int) -> Columns:
-    spans = {
-        name: range(bisect_left(column.rows, first_row), bisect_left(column.rows, end_row))
-        for name, column in columns.items()
-    }
-    return {name: columns[name].take(span) for name, span in spans.items() if span}
+def _attempts(columns: Columns, restarts: Sequence[int]) -> list[Columns]:
+    """`restarts` are the rows at which the later attempts begin."""
+    attempts: list[dict[str, Column]] = [{} for _ in range(len(restarts) + 1)]
+    for name, column in columns.items():
+        start = 0
+        while start < len(column.rows):
+            number = bisect_right(restarts, column.rows[start])
+            is_last = number == len(restarts)
+            end = len(column.rows) if is_last else bisect_left(column.rows, restarts[number])
+            attempts[number][name] = column.take(range(start, end))
+            start = end
+    return list(attempts)
 
 
 def _numbered_onward(attempts: Sequence[Columns]) -> Columns:

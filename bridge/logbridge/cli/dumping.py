@@ -1,6 +1,7 @@
 """`logbridge dump`."""
 
 import csv
+import re
 import sys
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -10,7 +11,7 @@ import click
 
 from logbridge.cli import flags
 from logbridge.cli.runs import Runs
-from logbridge.cli.terminal import short_path, shown, warn
+from logbridge.cli.terminal import short_path, shown, shown_json, warn
 from logbridge.dump_format import encode_dump
 from logbridge.run import Run
 from logbridge.samples import samples
@@ -42,7 +43,7 @@ def command(paths: tuple[str, ...], as_csv: bool, **given: Any) -> None:
             if note.warning:
                 warn(f"{short_path(run.source)}: {note}")
         if not as_csv:
-            sys.stdout.writelines(f"{line}\n" for line in encode_dump(run))
+            sys.stdout.writelines(f"{shown_json(line)}\n" for line in encode_dump(run))
             continue
         if not number:
             table.writerow(["run", "name", "step", "value", "time"])
@@ -59,6 +60,5 @@ def _points(run: Run) -> Iterator[tuple[str, str, int, float, str]]:
 
 
 def _cell(text: str) -> str:
-    """A spreadsheet must not take a name for a formula."""
-    text = shown(text)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    """A spreadsheet must not take a name for a formula, even one that splits cells at `;`."""
+    return re.sub(r'(?<![^;])(?=[\s"]*+[-+=@])', "'", shown(text))

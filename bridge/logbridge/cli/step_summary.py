@@ -9,6 +9,7 @@ from logbridge.cli.terminal import short_path, shown, warn
 from logbridge.report import Report, Result
 
 _MOST_ROWS = 100
+_MARKUP = r"[\\`*_\[\]<>|~&!$@#]|:(?=//)|(?<=www)\."
 
 
 def write_step_summary(report: Report) -> None:
@@ -52,4 +53,4 @@ def _row(result: Result) -> str:
 
 def _text(text: str) -> str:
     """As character references, which no part of Markdown or HTML acts on."""
-    return re.sub(r"[\\`*_\[\]<>|~&!$@#]|:(?=//)", lambda mark: f"&#{ord(mark[0])};", shown(text))
+    return re.sub(_MARKUP, lambda mark: f"&#{ord(mark[0])};", shown(text))

@@ -1,5 +1,6 @@
 """Print so that a log's text stays text, and credentials stay out."""
 
+import json
 import logging
 import os
 import re
@@ -9,11 +10,16 @@ import click
 
 from logbridge.secrets import redact
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def shown(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], redact(text))
+
+
+def shown_json(text: str) -> str:
+    """The same JSON, with the controls that `json` leaves as they are escaped too."""
+    return text if text.isascii() else _CONTROL.sub(lambda found: json.dumps(found[0])[1:-1], text)
 
 
 def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:

@@ -21,12 +21,16 @@ from typing import IO
 from logbridge.discovery.clutter import is_bulk
 from logbridge.discovery.streams import explained, explaining
 from logbridge.errors import InputError
-from logbridge.limits import EXPANSION_ALLOWANCE_BYTES, MAX_EXPANSION_RATIO, MAX_NESTING
+from logbridge.limits import (
+    EXPANSION_ALLOWANCE_BYTES,
+    MAX_ARCHIVE_MEMBERS,
+    MAX_EXPANSION_RATIO,
+    MAX_NESTING,
+)
 from logbridge.locations import Location
 from logbridge.reading.compression import decompressed
 from logbridge.scratch import made_once
 
-_MAX_MEMBERS = 2_000_000
 _UNIX_TIME_FIELD = 0x5455
 _DAMAGED = "the archive is damaged or cut off"
 
@@ -96,6 +100,9 @@ class Member(Location):
             raise FileNotFoundError(2, "No such file in the archive", str(self))
         if entry.flag_bits & 1:
             raise InputError("it is encrypted; unpack the archive first")
+        # `zipfile` expands the other methods with no bound, whatever size the entry states.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError("it is not packed with deflate, as is usual; unpack the archive first")
         _refuse_expansion(entry.file_size, entry.compress_size)
         with _reading():
             return explained(contents.zip.open(entry), _reading)
@@ -127,10 +134,8 @@ class _Contents:
 @lru_cache(maxsize=8)
 def _contents(archive: Archive) -> _Contents:
     if archive.is_tar:
-        what = f"tar {archive.file!r}"
-        stream: IO[bytes] = made_once(archive.scratch, what, lambda to: _repack(archive, to)).open(
-            "rb"
-        )
+        plain = made_once(archive.scratch, f"tar {archive.file!r}", lambda to: _repack(archive, to))
+        stream: IO[bytes] = plain.open("rb")
     else:
         stream = archive.file.open()
     try:
@@ -162,8 +167,8 @@ def _repack(archive: Archive, target: Path) -> None:
         with tarfile.open(fileobj=stream, mode="r:" if stream is raw else "r|") as tar:
             for number, member in enumerate(iter(tar.next, None)):
                 tar.members.clear()  # type: ignore[attr-defined]
-                if number >= _MAX_MEMBERS:
-                    raise InputError(f"it has more than the limit of {_MAX_MEMBERS:,} members")
+                if number >= MAX_ARCHIVE_MEMBERS:
+                    raise InputError(f"it passes the limit of {MAX_ARCHIVE_MEMBERS:,} members")
                 wanted = archive.with_bulk or not is_bulk(member.name.rpartition("/")[2])
                 if wanted and member.isreg() and not member.issparse():
                     _copy(member, tar, plain)
@@ -171,10 +176,9 @@ def _repack(archive: Archive, target: Path) -> None:
 
 def _copy(member: tarfile.TarInfo, tar: tarfile.TarFile, plain: zipfile.ZipFile) -> None:
     name = member.name.encode("utf-8", "replace").decode()
-    # A tar that was appended to holds a name twice, and the later one counts.
-    entry = zipfile.ZipInfo(f"{name}/." if name in plain.NameToInfo else name)
-    while entry.filename in plain.NameToInfo:
-        entry.filename += "/."
+    entry = zipfile.ZipInfo(name)
+    # A tar that was appended to holds a name twice. The later one counts, and needs no warning.
+    plain.NameToInfo.pop(entry.filename, None)
     entry.extra = struct.pack("<HHBI", _UNIX_TIME_FIELD, 5, 1, int(member.mtime) % 2**32)
     entry.file_size = member.size
     content = tar.extractfile(member)

@@ -10,6 +10,9 @@ from logbridge.limits import EXPANSION_ALLOWANCE_BYTES, MAX_EXPANSION_RATIO
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
+_BLOCK_BYTES = 2**17 + 16
+"""The most that a codec takes from the file at once."""
+
 
 def _gzip(raw: IO[bytes]) -> object:
     import gzip
@@ -60,18 +63,34 @@ class _Expander(io.RawIOBase):
         self._raw, self._stream, self._on_cut = raw, stream, on_cut
         self._expanded = 0
         self._cut = False
+        self._ahead = bytearray()
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
         view = memoryview(buffer)
+        if not self._ahead:
+            self._ahead += self._expand(len(view))
+            # A bomb is refused in a moment only if nothing parses it on the way to the limit.
+            while self._may_be_a_bomb() and (more := self._expand(_BLOCK_BYTES)):
+                self._ahead += more
+        size = min(len(view), len(self._ahead))
+        view[:size] = self._ahead[:size]
+        del self._ahead[:size]
+        return size
+
+    def _may_be_a_bomb(self) -> bool:
+        consumed = self._raw.tell() - _BLOCK_BYTES
+        return self._expanded > max(2 * _BLOCK_BYTES, MAX_EXPANSION_RATIO * consumed)
+
+    def _expand(self, size: int) -> bytes:
         try:
-            data = b"" if self._cut else self._stream.read1(len(view))
+            data = b"" if self._cut else self._stream.read1(size)
         except EOFError:
             self._cut = True
             self._on_cut()
-            return 0
+            return b""
         except Exception as error:  # each codec has error classes of its own
             raise InputError(f"its compressed data is damaged ({error})") from error
         self._expanded += len(data)
@@ -80,8 +99,7 @@ class _Expander(io.RawIOBase):
                 f"it expands more than {MAX_EXPANSION_RATIO} times, the limit on compressed "
                 "input; decompress it first if it really is a log"
             )
-        view[: len(data)] = data
-        return len(data)
+        return data
 
     def close(self) -> None:
         self._raw.close()

@@ -32,7 +32,7 @@ class Line(NamedTuple):
 
 
 def clean_lines(chunks: Iterable[str], fleeting: Fleeting | None = None) -> Iterator[Line]:
-    blocks = map(plain, _whole_lines(chunks))
+    blocks = map(plain, whole_lines(chunks))
     first = next(blocks, "")
     opening = first.split("\n", _OPENING_LINES)[:_OPENING_LINES]
     wrapping = find_wrapping(opening)
@@ -70,7 +70,7 @@ def _thinned(states: list[str], fleeting: Fleeting) -> Iterator[str]:
         yield from deque(alike, maxlen=1) if are_fleeting else alike  # noqa: B031 (one or other)
 
 
-def _whole_lines(chunks: Iterable[str]) -> Iterator[str]:
+def whole_lines(chunks: Iterable[str]) -> Iterator[str]:
     """Blocks that end where a line or a redraw ends, so that no escape or CRLF is split."""
     pending: list[str] = []
     size = 0

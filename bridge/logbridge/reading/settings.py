@@ -1,18 +1,15 @@
 """JSON, YAML and Python settings files. Nothing in them is ever constructed, imported or run."""
 
 import json
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from logbridge.errors import InputError
 from logbridge.events import Note, Params
-from logbridge.limits import MAX_NESTING, MAX_SETTINGS_BYTES
+from logbridge.limits import MAX_SETTINGS_BYTES, TOO_DEEP, check_settings_values
 from logbridge.locations import Location
 from logbridge.reading.encoding import decode, sniff_encoding
 from logbridge.scanning.arguments import assignments
-
-_MAX_YAML_NODES = 1_000_000
 
 
 def read_text(location: Location) -> str:
@@ -27,13 +24,12 @@ def read_text(location: Location) -> str:
 def read_settings(location: Location) -> Mapping[str, Any]:
     """The mapping in a `.json` or `.py` file, or in a YAML file of any other name."""
     text = read_text(location)
-    if location.name.endswith(".py"):
-        if not (assigned := assignments(text)) and text.strip():
-            raise InputError("it is not valid Python, or assigns nothing")
-        return assigned
+    parsers: dict[str, Callable[[str], Any]] = {"json": json.loads, "py": _parse_python}
     try:
-        settings = json.loads(text) if location.name.endswith(".json") else parse_yaml(text)
-    except (ValueError, RecursionError) as error:
+        settings = parsers.get(location.name.rpartition(".")[2], parse_yaml)(text)
+    except RecursionError as error:
+        raise InputError(f"it is {TOO_DEEP}") from error
+    except ValueError as error:
         raise InputError(f"it is not valid: {str(error).splitlines()[0]}") from error
     if not isinstance(settings, Mapping | None):
         raise InputError("it does not hold names and values")
@@ -51,44 +47,14 @@ def sibling_params(folder: Location, *names: str) -> Iterator[Params | Note]:
 
 
 def parse_yaml(text: str) -> Any:
-    """Plain data. Tags such as `!!python/object` are read as the data beneath them."""
-    import yaml
+    from logbridge.reading.plain_yaml import load  # PyYAML is slow to import
 
-    try:
-        loader = _loader()(text)
-        node = loader.get_single_node()
-        if node is None:
-            return None
-        if _expanded_size(node, {}, 0) > _MAX_YAML_NODES:
-            raise InputError(f"its aliases expand past the limit of {_MAX_YAML_NODES:,} values")
-        return loader.construct_document(node)
-    except (yaml.YAMLError, RecursionError, ValueError, LookupError, AttributeError) as error:
-        raise InputError(f"it is not valid YAML: {' '.join(str(error).split())[:120]}") from error
+    return load(text)
 
 
-def _expanded_size(node: Any, sizes: dict[int, int], depth: int) -> int:
-    if depth > MAX_NESTING:
-        raise InputError(f"it is nested deeper than the limit of {MAX_NESTING} levels")
-    if id(node) not in sizes:
-        entries = node.value if isinstance(node.value, list) else []
-        children = (n for entry in entries for n in (entry if type(entry) is tuple else [entry]))
-        sizes[id(node)] = 1 + sum(_expanded_size(child, sizes, depth + 1) for child in children)
-    return sizes[id(node)]
-
-
-@cache
-def _loader() -> Any:
-    import yaml
-
-    def untagged(loader: yaml.SafeLoader, suffix: str, node: Any) -> Any:
-        if isinstance(node, yaml.MappingNode):
-            return loader.construct_mapping(node, deep=True)
-        if isinstance(node, yaml.SequenceNode):
-            return loader.construct_sequence(node, deep=True)
-        return node.value or suffix.rpartition(":")[2]
-
-    class Loader(yaml.SafeLoader):
-        pass
-
-    yaml.add_multi_constructor("", untagged, Loader=Loader)
-    return Loader
+def _parse_python(text: str) -> Mapping[str, Any]:
+    # A syntax tree takes a kilobyte for each value, so they are counted first.
+    check_settings_values(sum(map(text.count, ",;\n")))
+    if not (assigned := assignments(text)) and text.strip():
+        raise InputError("it is not valid Python, or assigns nothing")
+    return assigned

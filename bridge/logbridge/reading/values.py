@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from logbridge.errors import InputError
 from logbridge.events import Note
-from logbridge.limits import MAX_NESTING
+from logbridge.limits import MAX_NESTING, TOO_DEEP, check_prefix
 
 _NON_FINITE = {"nan", "inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"}
 _FLOATS = {float}
@@ -17,7 +17,8 @@ def flatten(
 ) -> Iterator[tuple[str, object]]:
     """Each leaf under its path, joined with `/`."""
     if depth > MAX_NESTING:
-        raise InputError(f"objects are nested deeper than the limit of {MAX_NESTING} levels")
+        raise InputError(f"objects are {TOO_DEEP}")
+    check_prefix(prefix)
     for key, value in nested.items():
         if isinstance(value, Mapping):
             yield from flatten(value, f"{prefix}{key}/", depth + 1)
@@ -58,6 +59,7 @@ class Numbers:
             if (number := as_number(value)) is not None:
                 while name in numbers:  # {"a/b": 1, "a": {"b": 2}}
                     name += "_"
+                    check_prefix(name)
                 numbers[name] = number
             elif value is not None:
                 self._left_out[name] += 1

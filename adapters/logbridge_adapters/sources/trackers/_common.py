@@ -29,7 +29,7 @@ def left_out(kinds: Counter[str]) -> Iterator[Note]:
 def files_under(folder: Location, prefix: str = "") -> Iterator[tuple[str, Location]]:
     """Each file with its relative name. Links are passed over: they could lead anywhere."""
     for entry in folder.iterdir() if folder.is_dir() else ():
-        if isinstance(entry, LocalPath) and os.path.islink(entry.path):
+        if _is_link(entry):
             continue
         if entry.is_file():
             yield prefix + entry.name, entry
@@ -38,7 +38,12 @@ def files_under(folder: Location, prefix: str = "") -> Iterator[tuple[str, Locat
 
 
 def attachments_in(folder: Location) -> Iterator[Attachment]:
-    return (Attachment(name, file.open) for name, file in files_under(folder))
+    files = () if _is_link(folder) else files_under(folder)
+    return (Attachment(name, file.open) for name, file in files)
+
+
+def _is_link(location: Location) -> bool:
+    return isinstance(location, LocalPath) and os.path.islink(location.path)
 
 
 def _not_ours(values: Mapping[str, _Value]) -> dict[str, _Value]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from logbridge.errors import InputError
 from logbridge.events import Note
-from logbridge.limits import MAX_LINE_CHARACTERS
+from logbridge.limits import MAX_LINE_CHARACTERS, check_series
 from logbridge.scanning.tails import WORDS_TO_COMPARE, is_whole
 from logbridge.sources import Line
 from logbridge_adapters.sources.structured._tables.cells import Unended, is_missing, number
@@ -115,6 +115,7 @@ def _numbers_in(cells: Iterable[str]) -> int:
 def _names(cells: Sequence[str]) -> list[str]:
     """Every column gets a name of its own."""
     width = max(at for at, cell in enumerate(cells, 1) if cell)
+    check_series(width)
     names: dict[str, None] = {}
     for at, cell in enumerate(cells[:width], 1):
         name = " ".join(cell.split()) or f"column {at}"
@@ -177,7 +178,8 @@ def _whole_rows(lines: Iterator[Line], separator: str) -> Iterator[Line]:
             continue
         held.append(line)
         if odd and len(held) > 1:
-            yield held[0]._replace(text="\n".join(one.text for one in held), ending=line.ending)
+            # By a space, since `csv` refuses a break that a stray quote leaves outside any cell.
+            yield held[0]._replace(text=" ".join(one.text for one in held), ending=line.ending)
             held = []
         elif len(held) > _MAX_LINES_IN_A_CELL:  # the quote was a stray one
             yield from held

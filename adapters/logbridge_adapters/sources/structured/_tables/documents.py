@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
 from logbridge.events import Note
+from logbridge.limits import check_prefix, check_series
 from logbridge_adapters.sources.structured._tables import words
 from logbridge_adapters.sources.structured._tables.cells import count, number
 from logbridge_adapters.sources.structured._tables.sample import Sample
@@ -37,12 +38,16 @@ class History:
 
     def _collect(self, value: Any, path: Path) -> None:
         name = path[-1] if path else ""
+        if isinstance(value, dict | list):
+            check_prefix("/".join(path))
         if isinstance(value, dict) and words.is_named(name, words.SETTINGS):
             self.settings.update(value)
         elif table := _as_table(value, name):
             self._tables.append((path, table))
         elif values := _as_list(value, name):
-            self._lists.setdefault((path[:-1], len(values)), {})[name] = values
+            lists = self._lists.setdefault((path[:-1], len(values)), {})
+            lists[name] = values
+            check_series(len(lists) + len(self._lists) + len(self._tables))
         elif isinstance(value, dict) and len(path) < _DEEPEST:
             for inner, item in value.items():
                 self._collect(item, (*path, inner))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from logbridge.errors import InputError
 from logbridge.events import Note
-from logbridge.limits import MAX_NESTING
+from logbridge.limits import MAX_NESTING, TOO_DEEP
 from logbridge.sources import Line
 
 _MAX_CHROME_LINES = 200
@@ -148,4 +148,4 @@ def _skip(text: str, at: int) -> int:
 
 def _too_deep(line: int | None) -> InputError:
     place = f"line {line:,}" if line else "it"
-    return InputError(f"{place} is nested deeper than the limit of {MAX_NESTING} levels")
+    return InputError(f"{place} is {TOO_DEEP}")

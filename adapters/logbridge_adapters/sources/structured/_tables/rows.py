@@ -28,6 +28,8 @@ from logbridge_adapters.sources.structured._tables.sample import (
 Item: TypeAlias = tuple[dict[str, Any], Line] | Note | Params | Start | End
 """A record with its line, or an event to pass on."""
 
+_FORMULA_GUARD = r"(?<![^;])'(?=[ \"]*[-+=@])"
+
 
 def decode_records(items: Iterable[Item], log: Log, known: Known) -> Iterator[Event]:
     """The opening records decide the layout, so that it stays the same while a log grows."""
@@ -115,7 +117,7 @@ class _Reader:
             yield Params(record)
             return
         if layout.long and layout.long[0] in cells:
-            name = re.sub(r"^'(?=[-+=@])", "", str(cells[layout.long[0]]))  # a formula's guard
+            name = re.sub(_FORMULA_GUARD, "", str(cells[layout.long[0]]))
             record[name] = cells.get(layout.long[1])
         split = _split_of(cells.get(layout.split or ""))
         if step is not None and layout.cycle:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
 
+from logbridge.limits import check_series
 from logbridge.reading.values import flatten
 from logbridge_adapters.sources.structured._tables import words
 from logbridge_adapters.sources.structured._tables.cells import is_missing, number
@@ -44,6 +45,7 @@ class Sample:
 
 
 def _flat(record: Record) -> dict[str, Any]:
+    check_series(len(record))  # before each name is judged, which is slow
     if {int, float}.issuperset(map(type, record.values())):
         return dict(record)
     return {name: value for name, value in flatten(record) if not is_missing(value)}
