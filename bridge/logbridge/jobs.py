@@ -42,7 +42,7 @@ from logbridge.sync.reconcile import reconcile
 from logbridge.sync.verification import verify_run
 from logbridge.targets import Target, address_of, templates_of, without_templates
 
-Finder: TypeAlias = Callable[[Brief, Collection[str]], Iterable[Bundle | Problem]]
+Finder: TypeAlias = Callable[[Brief, Collection[str]], Iterable[Bundle | Problem | Done]]
 
 _log = logging.getLogger("logbridge")
 
@@ -121,9 +121,11 @@ class _Job:
     def _is_hopeless(self) -> bool:
         return all(target.tracker in self._down for target in self._targets)
 
-    def _gather(self, items: Iterable[Bundle | Problem]) -> None:
+    def _gather(self, items: Iterable[Bundle | Problem | Done]) -> None:
         for item in items:
-            if not isinstance(item, Problem):
+            if isinstance(item, Done):
+                self._note(len(self._agenda), item)
+            elif isinstance(item, Bundle):
                 self._agenda.add(item)
                 self._progress.found(len(self._agenda))
                 if len(self._agenda) == MANY_RUNS:

@@ -1,16 +1,32 @@
 """Everything that a user can ask for, as one object."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 from logbridge.errors import UsageError
 from logbridge.events import Outcome, ParamValue
 
 OnRestart: TypeAlias = Literal["keep", "last", "split", "continue"]
 Decimal: TypeAlias = Literal["point", "comma"]
+DateOrder: TypeAlias = Literal["dmy", "mdy"]
+Names: TypeAlias = Literal["log", "native"]
+
+_CHOICES = {
+    "on_restart": OnRestart,
+    "decimal": Decimal,
+    "date_order": DateOrder,
+    "names": Names,
+    "status": Outcome,
+}
+_KINDS: Sequence[tuple[str, type, str]] = (
+    ("include exclude include_paths exclude_paths pattern", Collection, "a list"),
+    ("rename tags params", Mapping, "a mapping"),
+    ("since start_time", datetime, "a datetime"),
+    ("timezone", tzinfo, "a tzinfo, such as ZoneInfo('Europe/Berlin')"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +48,7 @@ class Options:
     time_key: str | None = None
     run_key: str | None = None
     decimal: Decimal | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: DateOrder | None = None
     rank: str | None = None
     strict: bool = False
 
@@ -40,7 +56,7 @@ class Options:
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
     rename: Mapping[str, str] = field(default_factory=dict)
-    names: Literal["log", "native"] = "log"
+    names: Names = "log"
     on_restart: OnRestart = "keep"
     start_time: datetime | None = None
     timezone: tzinfo | None = None
@@ -73,6 +89,14 @@ class Options:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in (None, *get_args(choices)):
+                raise UsageError(f"{name} must be one of {', '.join(get_args(choices))}")
+        for names, kind, described in _KINDS:
+            for name in names.split():
+                value = getattr(self, name)
+                if isinstance(value, str) or not isinstance(value, kind | None):
+                    raise UsageError(f"{name} must be {described}, not {value!r}")
         if self.shard and not 1 <= self.shard[0] <= self.shard[1]:
             raise UsageError("--shard I/N counts I from 1 to N")
         if self.idle_timeout is not None and not self.follow:

@@ -69,6 +69,10 @@ def _value(parsed: re.Match[str], run: Run, zone: tzinfo | None) -> tuple[object
     if parsed["index"]:
         index, folders = int(parsed["index"]), origin.folders
         return folders[index] if -len(folders) <= index < len(folders) else None, "/".join(folders)
+    if parsed["field"] == "date":  # a made-up one would move as the file grows
+        if run.time_kind in ("estimated", "unknown") and run._identity.given_start is None:
+            return None, "no date of its own"
+        return f"{datetime.fromtimestamp(run.start, zone):%Y-%m-%d}", ""
     return {
         "name": run.name,
         "path": origin.path,
@@ -77,7 +81,6 @@ def _value(parsed: re.Match[str], run: Run, zone: tzinfo | None) -> tuple[object
         "stem": re.sub(r"(?<=.)\.\w+(\.(gz|bz2|xz|zst))?$", "", origin.file),
         "format": run.format,
         "group": run.group,
-        "date": f"{datetime.fromtimestamp(run.start, zone):%Y-%m-%d}",
     }[parsed["field"]], ""
 
 

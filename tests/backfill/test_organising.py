@@ -36,7 +36,7 @@ def name_from(template, path="logs"):
     [
         ("{dir[0]}/{params.lr}", "vision/0.0003"),
         ("{dir[-1]} {dir} {path}", "a vision/a vision/a/metrics.jsonl"),
-        ("{name} {file} {stem} {format} {date}", "a metrics.jsonl metrics jsonl 2023-11-14"),
+        ("{name} {file} {stem} {format}", "a metrics.jsonl metrics jsonl"),
         ("{params.lr:.0e} {params.optim.name} {params.optim/name}", "3e-04 adam adam"),
         ("{params.seed|none}-{dir[7]|}-{group|solo}", "none--solo"),
         ("{params.sly}", "{name}"),

@@ -220,3 +220,18 @@ def test_a_table_of_runs_fits_a_terminal_and_keeps_one_line_a_run_in_a_pipe(comm
     assert all(str(log) in screen for log in logs)
     rows = logbridge(*command, "experiments").stdout.splitlines()[1:-1]
     assert [row.split()[-1] for row in rows] == list(map(str, logs))
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"on_restart": "x"}, {"status": "ok"}, {"start_time": "2020-01-01"}, {"include": "loss"}],
+)
+def test_the_library_refuses_wrong_options_by_name(wrong):
+    with pytest.raises(library.UsageError, match=next(iter(wrong))):
+        library.Options(**wrong)
+
+
+def test_tags_of_the_settings_file_and_of_the_command_add_up():
+    Path("logbridge.toml").write_text('tag = { team = "vision", stage = "old" }')
+    result = logbridge("inspect", write_log("a", 1.0), "--tag", "stage=new", "--json")
+    assert json.loads(result.stdout)["runs"][0]["tags"] == {"team": "vision", "stage": "new"}

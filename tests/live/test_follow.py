@@ -118,15 +118,38 @@ def test_rotation_loses_and_doubles_nothing(how):
         until(lambda: curves() == [points(*range(1, 12))])
         process.terminate()
         assert process.wait(90) == 0
-    assert curves() == [points(*range(1, 12))]
+    assert logbridge("verify", "logs", "--to", "tensorboard").exit_code == 0
+    append(log, rows(12))
+    assert logbridge("import", "logs", "--to", "tensorboard").exit_code == 0
+    assert curves() == [points(*range(1, 13))]
 
 
 def test_a_new_run_at_the_same_path_is_a_new_run():
     append("log.jsonl", rows(1, 2, 3))
-    with following("log.jsonl", "--to", "tensorboard"):
+    with following("log.jsonl", "--to", "tensorboard", "--json") as process:
         until(lambda: curves() == [points(1, 2, 3)])
         Path("log.jsonl").write_text(rows(0, 4, 8))
         until(lambda: curves() == [points(0, 4, 8), points(1, 2, 3)])
+        process.terminate()
+        results = json.loads(process.communicate()[0])["results"]
+    assert [(one["action"], one["written"]) for one in results] == [("created", 3)] * 2
+    Path("log.jsonl").write_text(rows(1, 2, 3))
+    assert logbridge("verify", "log.jsonl", "--to", "tensorboard").exit_code == 0
+
+
+def test_one_id_continues_a_run_across_piped_jobs():
+    for steps in ((1, 2, 3), (4, 5, 6)):
+        with following("-", "--to", "tensorboard", "--id", "k") as process:
+            process.communicate(rows(*steps).encode())
+            assert process.returncode == 0
+    assert curves() == [points(1, 2, 3, 4, 5, 6)]
+
+
+@pytest.mark.parametrize("wrong", [["--timezone", "Mars"], ["--format", "none"], ["--dry-run"]])
+def test_a_wrong_option_does_not_cost_the_job_its_reader(wrong):
+    with following("-", "--to", "tensorboard", *wrong) as process:
+        assert process.wait(90) == 2
+        assert process.communicate(b"training goes on\n")[0] == b"training goes on\n"
 
 
 def test_new_checkpoints_extend_one_run_that_shows_as_running():

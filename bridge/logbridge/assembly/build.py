@@ -131,6 +131,7 @@ def _runs(
                 decoding=decoding_key(options),
                 history=history,
                 steps_printed=draft.steps_from.printed,
+                first_step=draft.steps[0] if draft.steps else 0,
                 openings=(opening_key(draft.first_row),) if draft.first_row else (),
                 places=() if source.parts else place_keys(location, folder),
                 pieces=pieces,

@@ -16,6 +16,7 @@ _MAX_PIECES = 8
 class Identity:
     history: History
     steps_printed: bool
+    first_step: int
     decoding: str
     """A digest of the options that a source itself obeys, which no history can precede."""
     openings: tuple[str, ...]

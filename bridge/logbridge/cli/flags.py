@@ -171,7 +171,7 @@ def tracking() -> list[click.Parameter]:
         retry_for(),
         flag("--max-rate POINTS", "Send or read at most this many points a second.", type=float),
         flag("--report FILE", "Write each run's result as JSON, which `undo` takes."),
-        flag("--jobs N", "Work in this many processes.", type=int),
+        flag("--jobs N", "Work in this many processes. --follow uses one.", type=int),
         flag(
             "--shard I/N", "Do only part I of N, counted from 1.", callback=converted(values.shard)
         ),
@@ -209,7 +209,12 @@ def writing() -> list[click.Parameter]:
 
 def options_from(given: Mapping[str, Any]) -> Options:
     names = (field.name for field in fields(Options))
-    options = Options(**{name: given[name] for name in names if given.get(name) is not None})
+    chosen = {name: given[name] for name in names if given.get(name) is not None}
+    defaults = click.get_current_context().default_map or {}
+    for name, convert in (("tags", values.pairs), ("params", values.typed_pairs)):
+        if name in chosen:  # the file's and the command's add up
+            chosen[name] = convert(defaults.get(name, ())) | chosen[name]
+    options = Options(**chosen)
     registry.own_sources(options)
     if options.format:
         registry.source(options.format, options)

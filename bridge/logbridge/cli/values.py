@@ -14,7 +14,7 @@ def converted(convert: Callable[[Any], object]) -> Callable[..., object]:
         try:
             return None if given is None else convert(given)
         except (ValueError, LookupError, OSError) as error:
-            raise click.BadParameter(str(error).strip("'\"")) from error
+            raise click.BadParameter(str(error)) from error
 
     return callback
 
@@ -77,7 +77,10 @@ def since(text: str) -> datetime:
     if found := re.fullmatch(r"(\d{1,4})([hdw])", text):
         hours = int(found[1]) * {"h": 1, "d": 24, "w": 168}[found[2]]
         return datetime.now(UTC) - timedelta(hours=hours)
-    return moment(text)
+    try:
+        return moment(text)
+    except ValueError as error:
+        raise ValueError(f"{error}, nor an age like 12h, 7d or 2w") from None
 
 
 def shard(text: str) -> tuple[int, int]:

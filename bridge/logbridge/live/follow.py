@@ -5,13 +5,13 @@ import os
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from logbridge.backfill.worker import Brief, Worker
+from logbridge.backfill.worker import Brief, Done, Worker
 from logbridge.discovery.bundles import Bundle
 from logbridge.discovery.problems import Problem
 from logbridge.discovery.walk import PathLike
@@ -45,15 +45,14 @@ def follow_job(
         names = [os.fspath(path) for path in paths]
         if pipe := Pipe() if names == ["-"] else None:
             stack.callback(pipe.leave)
-        if options.dry_run or options.jobs or options.shard or options.scheduler:
-            raise UsageError(
-                "--follow goes with none of --dry-run, --jobs, --shard and --scheduler"
-            )
+        if options.dry_run or options.shard or options.scheduler:
+            raise UsageError("--follow goes with none of --dry-run, --shard and --scheduler")
+        options = replace(options, jobs=None)
         scratch = stack.enter_context(new_scratch())
         piped = pipe and PipeWatch(pipe, options, scratch)
         follower = _Follower(options)
 
-        def follow(brief: Brief, outputs: Collection[str]) -> list[Bundle | Problem]:
+        def follow(brief: Brief, outputs: Collection[str]) -> list[Bundle | Problem | Done]:
             return follower.follow(piped or FileWatch(names, options, scratch, outputs), brief)
 
         report = run_job(follower.conclude, paths, targets, options, progress, follow)
@@ -73,9 +72,14 @@ class _Follower:
         """The stored runs that this job made, and so may make anew."""
         self._ended: dict[tuple[str, str], bool] = {}
         self._complaints: dict[str, str | None] = {}
+        self._identified: Callable[[Run], Run] = lambda run: run
+        self._latest: dict[tuple[str, str], Run] = {}
+        self._overwritten: list[Done] = []
+        """Runs whose file another run has taken. No last import will come by to seal them."""
 
-    def follow(self, watch: Watch, brief: Brief) -> list[Bundle | Problem]:
+    def follow(self, watch: Watch, brief: Brief) -> list[Bundle | Problem | Done]:
         """Returns all the logs, once they have ended or a signal has come."""
+        self._identified = watch.identified
         live = replace(self._options, retry_for=0, attach=False, strict=False)
         brief = replace(brief, work=self._keep_up, options=live)
         with closing(Worker(brief, Progress())) as worker:
@@ -83,7 +87,7 @@ class _Follower:
                 ended = self._loop(watch, worker)
             except KeyboardInterrupt:
                 ended = False
-        return watch.everything(ended=ended)
+        return [*self._overwritten, *watch.everything(ended=ended)]
 
     def conclude(self, run: Run, destination: Destination) -> Result:
         """The last import's result, as the result of them all."""
@@ -122,15 +126,24 @@ class _Follower:
         return all(result.ok or REPLACE_OFFER in str(result.message) for result in results)
 
     def _keep_up(self, run: Run, destination: Destination) -> Result:
-        self._ended[_key(run, destination)] = run.outcome in ("finished", "failed")
+        key = _key(run, destination)
+        self._ended[key] = run.outcome in ("finished", "failed")
         if not isinstance(cast(object, destination.sink), OpenRuns):
             destination.sink = cast(Sink, OpenRuns(destination.sink))
-        return self._send(run, destination)
+        result = self._send(run, destination)
+        former = self._latest.get(key)
+        if former and former.source == run.source and result.action == "created":
+            sealing = replace(destination, sink=cast(OpenRuns, destination.sink).sealing)
+            self._overwritten.append(Done(self.conclude(former, sealing)))
+            self._first[key] = result.action
+        if result.ok:
+            self._latest[key] = run
+        return result
 
     def _send(self, run: Run, destination: Destination) -> Result:
         def attempt(anew: bool) -> Result:
             destination.options = replace(destination.options, replace=anew)
-            return reconcile(run, destination)
+            return reconcile(self._identified(run), destination)
 
         key = _key(run, destination)
         result = attempt(anew=self._options.replace and key not in self._first)

@@ -12,15 +12,15 @@ class OpenRuns:
     """Runs stay unsealed, and so show as running, and their points are read back only once."""
 
     def __init__(self, sink: Sink) -> None:
-        self._sink = sink
+        self.sealing = sink
         self._records: dict[str, str] = {}
         self._points: dict[str, dict[str, Series]] = {}
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._sink, name)
+        return getattr(self.sealing, name)
 
     def find(self, keys: Collection[str] | None) -> list[StoredRun]:
-        found = list(self._sink.find(keys))
+        found = list(self.sealing.find(keys))
         for run in found:
             if self._records.get(run.id) != run.record:  # someone else has written to it
                 self._points.pop(run.id, None)
@@ -28,16 +28,16 @@ class OpenRuns:
 
     def update(self, run: StoredRun, description: Description) -> None:
         self._records[run.id] = description.record
-        self._sink.update(run, description)
+        self.sealing.update(run, description)
 
     def read(self, run: StoredRun) -> Mapping[str, Series]:
         if run.id not in self._points:
-            self._points[run.id] = dict(self._sink.read(run))
+            self._points[run.id] = dict(self.sealing.read(run))
         return self._points[run.id]
 
     def append(self, run: StoredRun, samples: Sequence[Sample]) -> None:
         points = self._points.pop(run.id, None)  # after a failure, only the tracker knows
-        self._sink.append(run, samples)
+        self.sealing.append(run, samples)
         if points is not None:
             for time, step, values in samples:
                 for name, value in values.items():
@@ -50,4 +50,4 @@ class OpenRuns:
     def seal(self, run: StoredRun, outcome: Outcome | None, end: float, record: str) -> None:
         if outcome in ("finished", "failed"):
             self._points.pop(run.id, None)
-            self._sink.seal(run, outcome, end, record)
+            self.sealing.seal(run, outcome, end, record)

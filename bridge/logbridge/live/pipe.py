@@ -22,6 +22,12 @@ _HAS_ITS_TIME = re.compile(rb"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+) ")
 _RELAY = "import os\nwhile data := os.read(0, 65536):\n while data: data = data[os.write(1, data):]"
 
 
+def start_relay() -> None:
+    """A process that outlives ours, and only passes the job's output through."""
+    relay = [sys.executable, "-ISc", _RELAY]
+    subprocess.Popen(relay, stderr=subprocess.DEVNULL, start_new_session=True)
+
+
 class Pipe:
     def __init__(self) -> None:
         self.closed = threading.Event()
@@ -55,8 +61,7 @@ class Pipe:
         self._leaving = True
         self._pump.join(5)
         if not self.closed.is_set():
-            relay = [sys.executable, "-ISc", _RELAY]
-            subprocess.Popen(relay, stderr=subprocess.DEVNULL, start_new_session=True)
+            start_relay()
 
     def _timed(self, line: bytes) -> bytes:
         if _HAS_ITS_TIME.match(line):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Protocol
 
 from logbridge import registry
+from logbridge.assembly.identity import Identity
 from logbridge.discovery import clutter
 from logbridge.discovery.bundles import Bundle, Found
 from logbridge.discovery.detection import detect
@@ -26,8 +27,13 @@ from logbridge.options import Options
 from logbridge.reading.log import HEAD_BYTES
 from logbridge.run import Run
 
+_MOST_SEQUELS = 12
+
 
 class Watch(Protocol):
+    def identified(self, run: Run) -> Run:
+        """With the keys of each file that it has gone on in, so that those find it later."""
+
     def changed(self) -> list[Bundle] | None:
         """The bundles with news since the last call; None if nothing at all has happened."""
 
@@ -43,6 +49,9 @@ class PipeWatch:
         self._spool = Spool(scratch / "followed")
         # The first lines can look like another format; an address keeps them the same run.
         self._address = f"pipe {uuid.uuid4()}"
+
+    def identified(self, run: Run) -> Run:
+        return run
 
     def changed(self) -> list[Bundle] | None:
         if not self._pipe.copy_to(self._spool):
@@ -81,6 +90,13 @@ class FileWatch:
         self._states: dict[Path, tuple[int, int, int]] = {}
         self._tails: dict[Path, Tail] = {}
         self._items: list[Bundle | Problem] = []
+        self._sequels: dict[tuple[str, ...], tuple[str, ...]] = {}
+        """By a run's openings: those of the files that took its log's place."""
+
+    def identified(self, run: Run) -> Run:
+        openings = run._identity.openings
+        later = self._sequels.get(openings[:1], ())[-_MOST_SEQUELS:]
+        return replace(run, _identity=replace(run._identity, openings=openings + later))
 
     def changed(self) -> list[Bundle] | None:
         before, self._states = self._states, dict(self._look())
@@ -183,17 +199,19 @@ class FileWatch:
     def _decide(self, log: Found, path: Path) -> None:
         """New text that counts from the beginning again is a rewrite or a new run, not more."""
         joined, alone = self._tails[path], self._new_tail(path)
-        new = self._first_step(log, alone)
-        old = new if new is None else self._first_step(log, joined)
+        new = self._earliest(log, alone)
+        old = new and self._earliest(log, joined)
         joined.undecided = new is None
-        if new is not None and (old is None or new <= old):
+        if new and old and new.first_step > old.first_step:
+            self._sequels[old.openings] = self._sequels.get(old.openings, ()) + new.openings
+        elif new:
             self._tails[path], alone = alone, joined
         alone.spool.path.unlink()
 
-    def _first_step(self, log: Found, tail: Tail) -> int | None:
+    def _earliest(self, log: Found, tail: Tail) -> Identity | None:
         copy = replace(log, location=Copied(log.location, tail.spool.path, is_growing=True))
         runs = (run for run in load(Bundle((copy,)), self._options) if isinstance(run, Run))
-        return min((one.steps[0] for run in runs for one in run.series.values()), default=None)
+        return min((run._identity for run in runs), key=lambda one: one.first_step, default=None)
 
 
 def _path(location: Location) -> Path | None:

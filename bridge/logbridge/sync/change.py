@@ -1,6 +1,5 @@
 """Work out what has to be written to bring one stored run in step with its log."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -11,7 +10,8 @@ from logbridge.run import Series
 from logbridge.sinks import Description, StoredRun
 from logbridge.sync.conflicts import refuse_changed_points, refuse_other_dates
 from logbridge.sync.difference import by_step, compare
-from logbridge.sync.matching import Match, changed_param_tag, has_finished, hashed_id, same_param
+from logbridge.sync.matching import Match, has_finished, hashed_id
+from logbridge.sync.params import changed_param_tags
 from logbridge.sync.plan import Plan
 from logbridge.sync.record import Record
 from logbridge.sync.timing import missing_series, time_shift
@@ -68,6 +68,7 @@ def first_change(plan: Plan, born: int, replaces: Sequence[str]) -> Change:
         witnesses=witnesses,
         marks=ours.history.marks(witnesses[0]) if witnesses else "",
         size=ours.history.size,
+        first_step=ours.first_step,
         finished=has_finished(plan),
         plan=plan.digest,
         series=len(plan.series),
@@ -99,7 +100,8 @@ def needs_points(plan: Plan, record: Record) -> bool:
 def next_change(plan: Plan, match: Match, stored: Mapping[str, Series] | None) -> Change | None:
     """None if the run is as it should be. `stored` is None where no points are needed."""
     old, run = match.record, plan.run
-    refuse_other_dates(plan, old)
+    if not match.partial:
+        refuse_other_dates(plan, old)
     record, points = (old, {}) if stored is None else _with_points(plan, match, stored)
     grew = bool(points) and match.lead >= 0
     ended = match.lead >= 0 and _EVIDENCE[run.outcome] > _EVIDENCE[old.outcome]
@@ -125,7 +127,19 @@ def next_change(plan: Plan, match: Match, stored: Mapping[str, Series] | None) -
     tags = {key: text for key, text in tags.items() if match.stored.tags.get(key) != text}
     attachments = plan.attachments if match.lead >= 0 and old.attached != _attached(plan) else ()
     restated = record.shown != (match.stored.outcome or old.shown)
-    if old.sealed and not (points or ended or restated or name or params or tags or attachments):
+    # A further file of the run must find it later, even if it adds nothing now.
+    more_files = len(old.keys) < _MAX_KEYS and not set(plan.identity.openings) <= set(old.keys)
+    news = (
+        points,
+        ended,
+        restated,
+        name,
+        params,
+        tags,
+        attachments,
+        more_files and not match.partial,
+    )
+    if old.sealed and not any(news):
         return None
     if match.lead >= 0:
         record = replace(record, params=plan.params_digest)
@@ -148,18 +162,24 @@ def _with_points(
     plan: Plan, match: Match, stored: Mapping[str, Series]
 ) -> tuple[Record, Mapping[str, Series]]:
     old = match.record
-    mixed = old.mixed or plan.identity.mixed or old.format != plan.run.format
+    mixed = plan.is_mixed_with(old)
     difference = compare(plan.series, stored, plan.limits, mixed)
+    if match.partial:  # those points are another log's
+        difference.extra.clear()
     if match.lead < 0:
         difference.overlook_missing(plan.loose)
     refuse_changed_points(plan, match, stored, difference, mixed)
-    shift = time_shift(plan, old, stored, difference)
+    has_own_dates = match.partial and (plan.identity.clock or plan.identity.given_start)
+    shift = 0 if has_own_dates else time_shift(plan, old, stored, difference)
     points = missing_series(difference, stored, shift)
     series = max(old.series, len(difference.planned))
     if old.sealed:
         series = old.series + len(difference.planned.keys() - stored.keys())
     elif old.plan != plan.digest:
         series = len(difference.planned.keys() | stored.keys())
+    end = max(old.start, round(plan.run.end + shift, 6))
+    if match.partial:
+        return replace(old, series=series, continued=True, end=max(old.end, end)), points
     if match.lead < 0:
         return replace(old, series=series, mixed=mixed), points
     new = first_change(plan, old.born, old.replaces).record
@@ -175,31 +195,26 @@ def _with_points(
         witnesses=new.witnesses,
         marks=new.marks,
         size=new.size,
+        first_step=new.first_step,
         plan=new.plan,
         series=series,
-        naming=old.naming if mixed else new.naming,
+        naming=old.naming if mixed or stored.keys() - difference.planned.keys() else new.naming,
         restart_policy=new.restart_policy,
         mixed=mixed,
         loose=new.loose,
-        spare=by_step(Counter(point.step for point in difference.extra)),
-        end=max(old.start, round(plan.run.end + shift, 6)),
+        spare=by_step(difference.spare(stored, old.spare, old.loose)),
+        end=end,
         clock=clock if same_clock or not mixed else None,
     ), points
 
 
 def _params(plan: Plan, match: Match) -> tuple[dict[str, ParamValue], dict[str, str]]:
-    """New parameters, and tags for the changed ones: trackers never change a parameter."""
+    """New parameters, and tags for the changed ones."""
     stored = match.stored
     if match.record.sealed and match.record.params == plan.params_digest:
         return {}, {}
     new = {name: value for name, value in plan.params.items() if name not in stored.params}
-    changed = {}
-    for name, value in plan.params.items():
-        if name in stored.params and match.lead >= 0:
-            tag = changed_param_tag(name, plan)
-            if not same_param(value, stored.tags.get(tag, stored.params[name])):
-                changed[tag] = plan.fit_tag(str(value))
-    return new, changed
+    return new, changed_param_tags(plan, stored) if match.lead >= 0 else {}
 
 
 def _own_tags(plan: Plan, stored: StoredRun, record: Record) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from logbridge.assembly.notes import listed
 from logbridge.errors import ConflictError
 from logbridge.run import Series
 from logbridge.sync.difference import Difference
@@ -27,7 +28,7 @@ def refuse_changed_points(
             for p in extra
             if p.name in difference.missing and 2 * counts[p.name] > len(stored[p.name])
         ]
-    if match.lead < 0 and not record.sealed and difference.missing:
+    if match.lead < 0 and not (record.sealed or match.partial) and difference.missing:
         raise conflict("the import of a longer copy of this log was interrupted; finish that one")
     if extra:
         raise conflict(difference.first(extra))
@@ -35,7 +36,9 @@ def refuse_changed_points(
         raise conflict(f"it was imported with --on-restart {record.restart_policy}")
     gone, new = stored.keys() - difference.planned.keys(), difference.planned.keys() - stored.keys()
     if record.naming != plan.naming and gone and new:
-        raise conflict(f"it has {min(gone)!r}, where other naming options now give {min(new)!r}")
+        raise conflict(
+            f"it has {listed(sorted(gone))}, where the options now give {listed(sorted(new))}"
+        )
 
 
 def refuse_other_dates(plan: Plan, record: Record) -> None:

@@ -38,6 +38,7 @@ class Visit:
         self.run, self.destination = run, destination
         self.sink, self.options = destination.sink, destination.options
         self.hints: list[str] = []
+        self.warnings: list[str] = []
         self._plan: Plan | None = None
         self._points: dict[str, Mapping[str, Series]] = {}
 
@@ -84,5 +85,5 @@ class Visit:
             written=written,
             time_kind=self.run.time_kind,
             notes=[str(note) for note in notes if not note.warning] + self.hints,
-            warnings=[str(note) for note in notes if note.warning],
+            warnings=[str(note) for note in notes if note.warning] + [*map(redact, self.warnings)],
         )

@@ -7,6 +7,8 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
+from operator import lt
 from typing import NamedTuple, TypeVar
 
 from logbridge.assembly.agreement import agree, pair_series
@@ -52,6 +54,16 @@ class Difference:
         """The extra points beyond what the allowances, by step, account for."""
         left: Counter[str] = sum(map(Counter, allowances), Counter())
         return [p for p in self.extra if not (_spend(left, str(p.step)) or _spend(left, ANY_STEP))]
+
+    def spare(self, stored: Mapping[str, Series], *allowances: Mapping[str, int]) -> Counter[int]:
+        """By step: the extra points, and those allowed for in series that the plan now lacks."""
+        left: Counter[str] = sum(map(Counter, allowances), Counter())
+        left.subtract(str(point.step) for point in self.extra)
+        gone = (one.steps for name, one in stored.items() if left and name not in self.planned)
+        kept = (
+            s for steps in gone for s in steps if _spend(left, str(s)) or _spend(left, ANY_STEP)
+        )
+        return Counter(point.step for point in self.extra) + Counter(kept)
 
     def first(self, extra: Sequence[NamedPoint]) -> str:
         """The earliest difference in words. `extra` or `missing` must hold one."""
@@ -107,7 +119,13 @@ def _compare_series(
 ) -> tuple[Sequence[int], Sequence[int]]:
     values, held = as_stored(ours.values, limits), as_stored(theirs.values, limits)
     shared = min(len(ours), len(theirs))
-    if ours.steps[:shared] == theirs.steps[:shared] and _alike(values[:shared], held[:shared]):
+    order: Sequence[int] = range(len(ours))
+    if len(theirs) < len(ours) and not all(map(lt, ours.steps, islice(ours.steps, 1, None))):
+        # Launches with one seed repeat each other. Only its time shows which one is stored.
+        moments = {round(time, 3) for time in theirs.times}
+        order = sorted(order, key=lambda at: round(ours.times[at], 3) not in moments)
+    begins_alike = ours.steps[:shared] == theirs.steps[:shared] and order[shared - 1] == shared - 1
+    if begins_alike and _alike(values[:shared], held[:shared]):
         return range(shared, len(ours)), range(shared, len(theirs))
 
     unclaimed: defaultdict[object, list[int]] = defaultdict(list)
@@ -115,7 +133,8 @@ def _compare_series(
         step = theirs.steps[at]
         unclaimed[step if mixed else (step, comparable(held[at]))].append(at)
     missing = []
-    for at, (step, value) in enumerate(zip(ours.steps, values, strict=True)):
+    for at in order:
+        step, value = ours.steps[at], values[at]
         candidates = unclaimed.get(step if mixed else (step, comparable(value)), [])
         found = next((i for i in candidates[:-9:-1] if not mixed or agree(value, held[i])), None)
         if found is None:
@@ -124,7 +143,7 @@ def _compare_series(
             candidates.pop()
         else:
             candidates.remove(found)
-    return missing, sorted(at for positions in unclaimed.values() for at in positions)
+    return sorted(missing), sorted(at for positions in unclaimed.values() for at in positions)
 
 
 def _alike(a: array[float], b: array[float]) -> bool:

@@ -1,6 +1,5 @@
 """Whether a log and a stored run are the same run. Never append on a guess."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,19 +8,16 @@ from typing import TypeAlias
 from logbridge._version import __version__
 from logbridge.assembly.agreement import same_history
 from logbridge.assembly.history import Relation, digest
-from logbridge.events import ParamValue
 from logbridge.run import Series
 from logbridge.sinks import StoredRun
+from logbridge.sync import overlaps
 from logbridge.sync.difference import as_stored, comparable
-from logbridge.sync.names import legal_names
+from logbridge.sync.params import params_differ
 from logbridge.sync.plan import Plan
 from logbridge.sync.record import Record
+from logbridge.sync.timing import clocks_differ, dated_alike
 
 Reader: TypeAlias = Callable[[StoredRun], Mapping[str, Series]]
-
-_SHORTEST_CUT_CHARACTERS = 250
-_ZONE_STEP_SECONDS = 900
-_WIDEST_ZONE_GAP_SECONDS = 26 * 3600
 
 
 @dataclass(frozen=True)
@@ -31,6 +27,8 @@ class Match:
     lead: int
     """Positive if the log goes further than the stored run, negative if it is an earlier copy."""
     same_place: bool
+    partial: bool = False
+    """The log is one of several that make up the run, so the run rightly has other points."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,8 @@ class Finding:
     """Why no match was chosen, although some came close."""
     attempts: Sequence[StoredRun] = ()
     """The further runs that an earlier `--on-restart split` made of this log."""
+    neighbours: Sequence[StoredRun] = ()
+    """Other runs from this log's folder. Only their points show if they hold a part of it."""
 
 
 def find_match(plan: Plan, candidates: Iterable[StoredRun], read: Reader) -> Finding:
@@ -72,31 +72,45 @@ def find_match(plan: Plan, candidates: Iterable[StoredRun], read: Reader) -> Fin
     leftovers = [twin.stored for twin in twins[1:]] + [
         records[id][0] for id in ids & records.keys()
     ]
-    return Finding(twins[0], leftovers, attempts=[one for one in attempts if not one.deleted])
+    settled = replaced | {twin.stored.id for twin in twins}
+    neighbours = [
+        stored
+        for stored, record in records.values()
+        if not (stored.deleted or stored.id in settled) and overlaps.may_hold_a_part(plan, record)
+    ]
+    attempts = [stored for stored in attempts if not stored.deleted]
+    return Finding(twins[0], leftovers, attempts=attempts, neighbours=neighbours)
 
 
 def hashed_id(id: str | None) -> str | None:
     return None if id is None else digest("id", id)
 
 
-def changed_param_tag(name: str, plan: Plan) -> str:
-    key = f"logbridge.changed.{name.replace('/', '.')}"
-    return legal_names([key], plan.limits)[key]
-
-
-def same_param(a: ParamValue | None, b: ParamValue | None) -> bool:
-    """Trackers give values back as text, and `3` and `3.0` are one setting."""
-    if str(b).endswith("...") and len(str(a)) > len(str(b)) >= _SHORTEST_CUT_CHARACTERS:
-        return str(a).startswith(str(b)[:-3])  # a server's limit shows only once it has refused
-    try:
-        return str(a) == str(b) or float(str(a)) == float(str(b))
-    except ValueError:
-        return False
-
-
 def _judge(plan: Plan, stored: StoredRun, record: Record, read: Reader) -> Match | None:
+    same_place = not set(plan.identity.places).isdisjoint(record.places)
+    if not _is_sequel(plan, stored, record, read):
+        match = _judge_as_a_whole(plan, stored, record, same_place, read)
+        if not (match and record.continued) or overlaps.diverges(plan, record):
+            return match
+    lead = overlaps.lead_by_steps(plan, read(stored))
+    return Match(stored, record, lead, same_place, partial=True)
+
+
+def _is_sequel(plan: Plan, stored: StoredRun, record: Record, read: Reader) -> bool:
+    """Without an id, only a file that `--follow` has seen the run go on in is one."""
     ours = plan.identity
-    same_place = not set(ours.places).isdisjoint(record.places)
+    if record.branch != ours.branch or not overlaps.begins_later(plan, record):
+        return False
+    if ours.given_id or ours.own_id:
+        return _has_same_id(plan, record)
+    was_followed = not set(ours.openings).isdisjoint(record.keys)
+    return was_followed and overlaps.lies_within(plan, read(stored))
+
+
+def _judge_as_a_whole(
+    plan: Plan, stored: StoredRun, record: Record, same_place: bool, read: Reader
+) -> Match | None:
+    ours = plan.identity
     # A whole run stands for all the attempts that `split` makes of it.
     if record.branch != ours.branch and {record.restart_policy, ours.restart_policy} <= {
         "",
@@ -111,12 +125,14 @@ def _judge(plan: Plan, stored: StoredRun, record: Record, read: Reader) -> Match
     if record.part != digest(ours.part, length=6) and (same_place or record.plan != plan.digest):
         return None
     shares_a_file = not set(ours.pieces).isdisjoint(record.keys)
-    if _clocks_differ(plan, record, same_place):
-        if not shares_a_file:
+    if clocks_differ(plan, record, same_place):
+        if shares_a_file:  # one began with a later file of the other, so neither is a prefix
+            return Match(stored, record, _lead(Relation.LEVEL, plan, record), same_place)
+        # The first row is another one when more series are read, or fewer.
+        concurrent = plan.run.start <= record.end and record.start <= plan.run.end
+        if not concurrent or overlaps.diverges(plan, record) or not dated_alike(plan, read(stored)):
             return None
-        # One began with a later file of the other, so neither history is a prefix.
-        return Match(stored, record, _lead(Relation.LEVEL, plan, record), same_place)
-    if not same_place and _params_differ(plan, stored):
+    if not same_place and params_differ(plan, stored):
         return None
     lead = _compare_histories(plan, stored, record, same_place, read)
     if lead is None and shares_a_file and same_place:  # a file in the middle has grown
@@ -142,30 +158,6 @@ def _has_same_id(plan: Plan, record: Record) -> bool:
     return ours.own_id is not None and record.own_id == hashed_id(ours.own_id)
 
 
-def _clocks_differ(plan: Plan, record: Record, same_place: bool) -> bool:
-    ours = plan.identity
-    if ours.clock is None or record.clock is None or ours.clock_on_rows != record.clock_on_rows:
-        return False
-    same_reader = (record.format, record.decoding) == (plan.run.format, ours.decoding)
-    if same_reader and ours.wall and record.wall:
-        return ours.wall != record.wall
-    if not same_reader and (same_place or not ours.clock_on_rows):
-        return False  # two files of one run start their clocks at different moments
-    gap = abs(ours.clock - record.clock)
-    if (ours.wall or record.wall) and gap <= _WIDEST_ZONE_GAP_SECONDS:
-        gap = abs(math.remainder(gap, _ZONE_STEP_SECONDS))
-    return gap > (0.002 if same_reader else 5)
-
-
-def _params_differ(plan: Plan, stored: StoredRun) -> bool:
-    return any(
-        not same_param(value, stored.params[name])
-        and not same_param(value, stored.tags.get(changed_param_tag(name, plan)))
-        for name, value in plan.params.items()
-        if name in stored.params
-    )
-
-
 def _lead(relation: Relation, plan: Plan, record: Record) -> int:
     """2 where a series that both have is longer, 1 where there are just more series or repeats."""
     if relation is Relation.LEVEL:
@@ -185,7 +177,7 @@ def _compare_histories(
     relation = ours.history.relation(record.witnesses, record.marks)
     if relation in (Relation.LEVEL, Relation.AHEAD):
         return _lead(relation, plan, record)
-    same_reader = (record.format, record.decoding) == (plan.run.format, ours.decoding)
+    same_reader = plan.is_read_like(record)
     if relation is Relation.PERHAPS_BEHIND and same_reader and not record.mixed:
         # An unsealed run is judged by its plan; in the same place, that is evidence enough.
         confirmed = (same_place and not record.sealed) or _is_contained(plan, read(stored))

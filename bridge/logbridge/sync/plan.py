@@ -21,6 +21,7 @@ from logbridge.options import Options
 from logbridge.run import Run, Series
 from logbridge.sinks import Limits
 from logbridge.sync.names import legal_names
+from logbridge.sync.record import Record
 
 _FLOAT32_MAX = 3.4028234663852886e38
 
@@ -58,6 +59,13 @@ class Plan:
     def asked_tags(self) -> dict[str, str]:
         keys = (self._tag_names[key] for key in self.run._asked.tags)
         return {key: self.tags[key] for key in keys}
+
+    def is_read_like(self, record: Record) -> bool:
+        return (record.format, record.decoding) == (self.run.format, self.identity.decoding)
+
+    def is_mixed_with(self, record: Record) -> bool:
+        """Whether files of several formats are involved, each with its own names and rounding."""
+        return record.mixed or self.identity.mixed or record.format != self.run.format
 
     def provenance(self, with_times: bool) -> dict[str, str]:
         """Where the run came from, and what was done to it on the way."""

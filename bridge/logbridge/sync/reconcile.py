@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import replace
 
+from logbridge.assembly.notes import listed
 from logbridge.errors import LogbridgeError, TrackerError, TrackerUnavailableError, TransientError
 from logbridge.report import Action, Result
 from logbridge.run import Run, Series
@@ -17,8 +18,9 @@ from logbridge.sync.conflicts import conflict
 from logbridge.sync.destination import Destination, Visit
 from logbridge.sync.index import look_up
 from logbridge.sync.matching import Finding, Match, find_match
-
-_GOOD_TIMES = ("recorded", "derived")
+from logbridge.sync.overlaps import holds_a_part
+from logbridge.sync.record import Record
+from logbridge.sync.remarks import on_new_run, on_stored_run, warnings_on
 
 
 def reconcile(run: Run, destination: Destination) -> Result:
@@ -44,11 +46,6 @@ def _no_points(stored: StoredRun) -> Mapping[str, Series]:
 
 def _count(series: Mapping[str, Series]) -> int:
     return sum(map(len, series.values()))
-
-
-def _precede(new: Mapping[str, Series], stored: Mapping[str, Series]) -> bool:
-    shared = ((one, stored[name]) for name, one in new.items() if stored.get(name))
-    return any(a.steps[-1] < b.steps[0] and a.times[-1] < b.times[0] for a, b in shared)
 
 
 class _Upload(Visit):
@@ -114,6 +111,7 @@ class _Upload(Visit):
 
     def _reconcile(self) -> Result:
         self.hints.clear()
+        self.warnings.clear()
         finding = self.look()
         match = finding.match
         if match is None or self._must_replace(match):
@@ -132,9 +130,10 @@ class _Upload(Visit):
 
     def _create(self, finding: Finding) -> Result:
         old = [finding.match.stored, *finding.obsolete, *finding.attempts] if finding.match else []
+        old += self._parts(finding)
         change = first_change(self.plan, self._born, sorted(stored.id for stored in old))
         change = self._claimed(change, _count(change.points))
-        self._hint_at_new_run(finding)
+        self.hints += on_new_run(self.run, finding)
         if self.options.dry_run:
             return self.result("replaced" if old else "created", None, written=self.run.points)
         stored = self.sink.create(change.description(self.plan))
@@ -157,12 +156,11 @@ class _Upload(Visit):
             # Points that someone else added stay theirs.
             own = min(_count(points), match.record.job_points) + _count(change.points)
             change = self._claimed(change, max(own, match.record.job_points))
-        self._hint_at_stored_run(match)
-        if change and points and _precede(change.points, points):
-            self.hints.append(
-                "points were added that come before stored ones; where a chart then shows only "
-                "a part, as TensorBoard's does, --replace stores them in order"
-            )
+        if change and change.points and (parts := self._parts(finding)):
+            names = listed(one.name for one in (stored, *parts))
+            raise conflict(f"its files were imported one by one, as {names}")
+        self.hints += on_stored_run(self.run, match, change.points if change else {}, points or {})
+        self.warnings += warnings_on(self.run, match)
         if self._action == "unchanged":
             if match.record.born == self._born or (change and self.options.replace):
                 self._action = "replaced" if match.record.replaces else "created"
@@ -174,6 +172,13 @@ class _Upload(Visit):
         if change:
             self._write(stored, change)
         return self._finish(stored, finding, wrote=change is not None)
+
+    def _parts(self, finding: Finding) -> list[StoredRun]:
+        return [
+            stored
+            for stored in finding.neighbours
+            if holds_a_part(self.plan, Record.of(stored), self.points(stored))
+        ]
 
     def _write(self, stored: StoredRun, change: Change) -> None:
         self.stored = stored
@@ -203,29 +208,8 @@ class _Upload(Visit):
                 raise TransientError("another importer created this run at the same moment")
         for leftover in finding.obsolete:
             self.sink.remove(leftover)
+            if self._action not in ("created", "replaced") and not leftover.deleted:
+                self.warnings.append(f"a second copy of the run was removed: {leftover.link}")
         if finding.obsolete or self._renamed:  # either can move a run's folder
             stored = next((one for one in self.sink.find(self.keys) if one.id == stored.id), stored)
         return self.result(self._action, stored, written=self._due or 0)
-
-    def _hint_at_new_run(self, finding: Finding) -> None:
-        if finding.doubt:
-            self.hints.append(finding.doubt)
-        if self.run.time_kind not in _GOOD_TIMES:
-            self.hints.append(
-                f"the log has no clock, so its times are {self.run.time_kind}: they end at the "
-                "file's modification time; --start-time gives the real date"
-            )
-
-    def _hint_at_stored_run(self, match: Match) -> None:
-        record = match.record
-        if match.lead < 0:
-            self.hints.append("the stored run already contains this log, and goes further")
-        elif self.run.time_kind in _GOOD_TIMES and record.time_kind not in _GOOD_TIMES:
-            self.hints.append(
-                "stored points keep their made-up times; --replace gives better dates"
-            )
-        if match.lead >= 0 and record.format != self.run.format:
-            self.hints.append(
-                f"stored points keep the values read as {record.format}; "
-                f"--replace takes them from {self.run.format}"
-            )

@@ -43,6 +43,9 @@ class Record:
     witnesses: Sequence[Witness] = ()
     marks: str = ""
     size: int = 0
+    first_step: int = 0
+    continued: bool = False
+    """A further log has added to it. The witnesses stay those of the first."""
     finished: bool = False
 
     # What was planned; once sealed, what is stored

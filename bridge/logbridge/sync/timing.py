@@ -1,5 +1,6 @@
-"""Times for the points that are added to a stored run. Every importer computes the same ones."""
+"""A log's clock beside a stored run's, and times for added points that every importer agrees on."""
 
+import math
 from array import array
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,6 +10,32 @@ from logbridge.run import Series
 from logbridge.sync.difference import Difference
 from logbridge.sync.plan import Plan
 from logbridge.sync.record import Record
+
+_SAME_MOMENT_SECONDS = 0.002
+_ZONE_STEP_SECONDS = 900
+_WIDEST_ZONE_GAP_SECONDS = 26 * 3600
+
+
+def clocks_differ(plan: Plan, record: Record, same_place: bool) -> bool:
+    ours = plan.identity
+    if ours.clock is None or record.clock is None or ours.clock_on_rows != record.clock_on_rows:
+        return False
+    same_reader = plan.is_read_like(record)
+    if same_reader and ours.wall and record.wall:
+        return ours.wall != record.wall
+    if not same_reader and (same_place or not ours.clock_on_rows):
+        return False  # two files of one run start their clocks at different moments
+    gap = abs(ours.clock - record.clock)
+    if (ours.wall or record.wall) and gap <= _WIDEST_ZONE_GAP_SECONDS:
+        gap = abs(math.remainder(gap, _ZONE_STEP_SECONDS))
+    return gap > (_SAME_MOMENT_SECONDS if same_reader else 5)
+
+
+def dated_alike(plan: Plan, stored: Mapping[str, Series]) -> bool:
+    """Whether each series that both have begins at the same recorded moment."""
+    shared = [name for name in plan.series if stored.get(name)]
+    gaps = [abs(min(plan.series[name].times) - min(stored[name].times)) for name in shared]
+    return plan.identity.clock_on_rows and max(gaps, default=math.inf) <= _SAME_MOMENT_SECONDS
 
 
 def clock_shift(plan: Plan, record: Record) -> float | None:

@@ -43,11 +43,11 @@ def _verify(visit: Visit) -> Result:
 
 def _fault(plan: Plan, match: Match, stored: Mapping[str, Series]) -> str | None:
     record = match.record
-    mixed = record.mixed or plan.identity.mixed or record.format != plan.run.format
+    mixed = plan.is_mixed_with(record)
     difference = compare(plan.series, stored, plan.limits, mixed)
-    if record.plan == plan.digest:
+    if record.plan == plan.digest and not match.partial:
         extra = difference.unexplained(record.spare)
-    elif match.lead < 0 or mixed:  # the stored run rightly has more than this file
+    elif match.lead < 0 or mixed or match.partial:  # the stored run rightly has more than this file
         if match.lead < 0:
             difference.overlook_missing(plan.loose)
         lacking = {point[:2] for point in difference.missing_points()}
