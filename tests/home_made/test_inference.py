@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from datetime import UTC
 
 import pytest
 
@@ -218,6 +219,17 @@ def test_several_counters(read, template, counts, steps):
     lines = zip((1, 1, 2, 2), counts, values, strict=True)
     [run] = read("".join(template.format(e=e, i=i, x=x) + "\n" for e, i, x in lines))
     assert curves(run)["loss"] == dict(zip(steps, values, strict=True))
+
+
+@pytest.mark.parametrize("counter", ["{n}0/100", "5{n}0/600"])
+def test_a_log_that_lies_within_a_later_epoch(read, counter):
+    [run] = read(thrice(f"Epoch 6 step {counter} loss {{loss}}"))
+    assert list(run.series["loss"].steps) == [510, 520, 530]
+
+
+def test_indented_values_take_the_clock_of_their_counter(read):
+    [run] = read(thrice("2024-03-0{n} 10:00:00 INFO [step={n}]\n    loss={loss}"), timezone=UTC)
+    assert list(run.series["loss"].times) == [1709287200 + day * 86400 for day in range(3)]
 
 
 def test_an_episodes_length_is_no_counter(read):

@@ -53,6 +53,8 @@ class Decoder:
     """A regex for the start of a record, by which those that got glued together come apart."""
     once_per_step = False
     """A process prints each value once a step, so a second is another process's, tagged or not."""
+    heading: Line | None = None
+    """The first line of the record that is being read, whose clock dates its other lines."""
 
     def read(self, line: Line) -> Decoded:
         """The line's events. If there are none, the frame looks at the line itself."""
@@ -74,7 +76,7 @@ class Decoder:
 
 def scan(log: Log, decoder: Decoder, lines: Iterable[Line] | None = None) -> Iterator[Event]:
     """`lines` stands in for the log's own, for a decoder that knows more about them."""
-    frame = _Frame(log, Ranks(once_per_step=decoder.once_per_step))
+    frame = _Frame(log, decoder)
     yield Launch()
     line, tail = Line("", 0, "\n"), Tail()
     if lines is None:  # a user's pattern may take its numbers from any bar
@@ -118,10 +120,11 @@ class _Held(NamedTuple):
 
 
 class _Frame:
-    def __init__(self, log: Log, ranks: Ranks) -> None:
+    def __init__(self, log: Log, decoder: Decoder) -> None:
+        self._decoder = decoder
         self._wanted_rank = log.options.rank
         self._day_first = bool(compiled(_DAY_FIRST).search(log.head_text))
-        self._ranks = ranks
+        self._ranks = Ranks(once_per_step=decoder.once_per_step)
         self._crashes = Crashes()
         self._dumps = Dumps()
         self._finished: End | None = None
@@ -225,6 +228,8 @@ class _Frame:
     def _row(self, row: Row, line: Line) -> list[Row]:
         if row.time is None and (time := self._clock(line)) is not None:
             row = row._replace(time=time)
+        if row.time is None and self._decoder.heading:
+            row = row._replace(time=self._clock(self._decoder.heading))
         if not line.ending and not row.closing:
             row = row._replace(provisional=True)
         if self._ranks.once_per_step or (line.rank is not None and self._wanted_rank is None):

@@ -148,13 +148,13 @@ class _Reader:
 
     def _listed_names(self, gap: int) -> list[str]:
         """For `loss, acc: 0.5, 0.9`: as many names as there are numbers in a row."""
+        if self._whole[gap] or "," not in self._texts[gap] or self._is_comma(gap):
+            return []
         end = gap + 1
         while end < len(self._whole) and self._whole[end] is not None and self._is_comma(end):
             end += 1
-        if end == gap + 1 or self._whole[gap] or "," not in self._texts[gap]:
-            return []
         names = self._before(gap)[gap - end :]
-        return names if len(names) == end - gap and all(names) else []
+        return names if len(names) == end - gap > 1 and all(names) else []
 
     def _is_comma(self, gap: int) -> bool:
         return not self._texts[gap].strip(", ")

@@ -42,6 +42,10 @@ class Progress:
         """Of the count in force at a place; -1 before the first."""
         return bisect_right(self.places, place) - 1
 
+    def changes_at(self, place: int) -> bool:
+        index = self.index_at(place)
+        return index >= 0 and self.places[index] == place
+
     def epochs_of(self, curve: Curve) -> Sequence[float] | None:
         """A curve's own epochs, or else those in force; before the first, one less than it."""
         if curve.epoch or not self:

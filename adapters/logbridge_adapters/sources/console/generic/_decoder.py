@@ -53,6 +53,8 @@ class _Planned(Decoder):
 
     def read(self, line: Line) -> Decoded:
         self._place += 1
+        if not line.text[:1].isspace():  # indented lines continue the one that has the counter
+            self.heading = line if self._progress.changes_at(self._place) else None
         if self._next and self._next[0] == self._place:
             while self._next and self._next[0] == self._place:
                 _, row, is_counted = self._next

@@ -80,8 +80,7 @@ class Leaders:
         totals = curve.totals(curve.step)
         if not epochs and "batch" in curve.step.label.lower():
             epochs = list(_laps(counts))
-        moves = movement(counts, epochs)
-        if not epochs or not moves.resets or 2 * moves.resets < movement(epochs).rises:
+        if not epochs or not _starts_anew(counts, epochs):
             self.origin = self.origin or called(curve.step)
             return array("q", map(int, counts))
         self.origin = self.origin or f"the epoch and {called(curve.step)}, as one global step"
@@ -123,6 +122,14 @@ def called(counter: Counter) -> str:
     if counter == BAR_COUNT:
         return counter.label
     return "a counter with no name" if counter.is_nameless else f"`{counter.label}`"
+
+
+def _starts_anew(counts: Sequence[float], epochs: Sequence[float]) -> bool:
+    """In each epoch. A log that lies within one later epoch shows it by its low first count."""
+    if epochs[0] == epochs[-1] > 1 and len(counts) > 1 and counts[0] <= counts[1] - counts[0]:
+        return True
+    resets = movement(counts, epochs).resets
+    return resets > 0 and 2 * resets >= movement(epochs).rises
 
 
 def _is_shortened(curve: Curve, training: list[Curve]) -> bool:
