@@ -32,7 +32,8 @@ class OpenRuns:
 
     def read(self, run: StoredRun) -> Mapping[str, Series]:
         if run.id not in self._points:
-            self._points[run.id] = dict(self.sealing.read(run))
+            stored = self.sealing.read(run).items()
+            self._points[run.id] = {name: Series.of(one) for name, one in stored}  # ours to extend
         return self._points[run.id]
 
     def append(self, run: StoredRun, samples: Sequence[Sample]) -> None:

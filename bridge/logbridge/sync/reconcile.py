@@ -7,7 +7,6 @@ import time
 from collections.abc import Mapping
 from dataclasses import replace
 
-from logbridge.assembly.notes import listed
 from logbridge.errors import LogbridgeError, TrackerError, TrackerUnavailableError, TransientError
 from logbridge.report import Action, Result
 from logbridge.run import Run, Series
@@ -157,8 +156,7 @@ class _Upload(Visit):
             own = min(_count(points), match.record.job_points) + _count(change.points)
             change = self._claimed(change, max(own, match.record.job_points))
         if change and change.points and (parts := self._parts(finding)):
-            names = listed(one.name for one in (stored, *parts))
-            raise conflict(f"its files were imported one by one, as {names}")
+            raise conflict(f"its files were imported one by one, as {len(parts) + 1} runs")
         self.hints += on_stored_run(self.run, match, change.points if change else {}, points or {})
         self.warnings += warnings_on(self.run, match)
         if self._action == "unchanged":

@@ -7,6 +7,7 @@ import math
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from operator import itemgetter
 from typing import TypeAlias
 
@@ -86,16 +87,20 @@ class Tables:
                 connection.execute(_SET_LATEST, latest)
 
     def read(self, run_id: str) -> Mapping[str, Series]:
+        series: dict[str, Series] = {}
+        by_length: dict[int, Series] = {}
         with self._engine.connect() as connection:
-            return {
-                name: Series.of(
+            for name in connection.scalars(_NAMES, {"run": run_id}).all():
+                rows = connection.execute(_HISTORY, {"run": run_id, "key": name})
+                one = Series.of(
                     (step, math.nan if is_nan else value, time / 1000)
-                    for step, value, time, is_nan in connection.execute(
-                        _HISTORY, {"run": run_id, "key": name}
-                    )
+                    for step, value, time, is_nan in rows
                 )
-                for name in connection.scalars(_NAMES, {"run": run_id}).all()
-            }
+                # Series that were logged together share their steps and times, to spare memory.
+                other = by_length.setdefault(len(one), one)
+                together = (one.steps, one.times) == (other.steps, other.times)
+                series[name] = replace(other, values=one.values) if together else one
+        return series
 
     def tagged(self, experiment_id: str, tag: str, words: Collection[str]) -> Sequence[str]:
         """The ids of runs whose tag holds any of the words: one query, as filters have no OR."""
@@ -129,7 +134,7 @@ class SqliteTables(Tables):
     def _hold_run(self, connection: Connection, run_id: str) -> object:
         # MLflow's own patience, and room for a whole batch: a spill would lock readers out.
         connection.exec_driver_sql("PRAGMA busy_timeout = 20000")
-        connection.exec_driver_sql("PRAGMA cache_size = -64000")
+        connection.exec_driver_sql("PRAGMA cache_size = -32000")
         connection.exec_driver_sql("BEGIN IMMEDIATE")
         query = text("SELECT lifecycle_stage FROM runs WHERE run_uuid = :run")
         return connection.scalar(query, {"run": run_id})

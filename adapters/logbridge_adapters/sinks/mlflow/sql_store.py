@@ -35,7 +35,7 @@ _FEW_RUNS = 8
 class SqlStore(Store):
     """A database server."""
 
-    limits = replace(Store.limits, batch_points=100_000)
+    limits = replace(Store.limits, batch_points=50_000)
     lanes = 1
 
     def __init__(self, uri: str, *, bulk: bool) -> None:
