@@ -10,6 +10,7 @@ MAX_NESTING = 100
 MAX_PREFIX_CHARACTERS = 1_000
 """The keys above a nested value are repeated in the name of everything below them."""
 MAX_SERIES = 50_000
+MAX_RUNS = 50_000
 MAX_PARAMS = 20_000
 MAX_ARCHIVE_MEMBERS = 2_000_000
 MAX_EXPANSION_RATIO = 500

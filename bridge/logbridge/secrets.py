@@ -32,8 +32,8 @@ _SECRET_TEXT = re.compile(
 _SETTING = re.compile(
     r"""(?<![\w-])(?P<flag>--(?=\w))?(?P<name>[\w-]{1,80}+)"""
     r"""(?:\\?['"]?(?:=| = |: ?)\\?(?P<quote>['"])|=|(?(flag) (?!-)|(?!)))"""
-    r"""(?=(?P<value>(?(quote)[^'"\\\n]|[^\s'",;&)]){1,1024}+))"""
 )
+_QUOTED, _BARE = re.compile(r"""[^'"\\\n]+"""), re.compile(r"""[^\s'",;&)]+""")
 _NO_SECRET = re.compile(r"None|null|[Tt]rue|[Ff]alse|[-+.\de]+|[<{$\[].*")
 
 
@@ -47,10 +47,13 @@ def redact(text: str) -> str:
     """Blank passwords in URLs, tokens with a well-known shape, and settings with secret names."""
     text = _SECRET_TEXT.sub(lambda found: "".join(found.groups("")) + REDACTED, text)
     pieces: list[str] = []
-    at = 0
-    for found in _SETTING.finditer(text):
-        is_secret = is_secret_name(found["name"]) and not _NO_SECRET.fullmatch(found["value"])
-        if is_secret and found.end() >= at:
-            pieces += text[at : found.end()], REDACTED
-            at = found.end("value")
-    return "".join([*pieces, text[at:]])
+    kept = at = 0
+    while found := _SETTING.search(text, at):
+        at = found.end()
+        pattern = _QUOTED if found["quote"] else _BARE
+        if is_secret_name(found["name"]) and (value := pattern.match(text, at)):
+            if not _NO_SECRET.fullmatch(value[0]):
+                pieces += text[kept:at], REDACTED
+                kept = value.end()
+            at = value.end()
+    return "".join([*pieces, text[kept:]])

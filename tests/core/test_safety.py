@@ -92,6 +92,13 @@ def test_too_many_series_are_refused(format, monkeypatch):
     )
 
 
+def test_too_many_runs_are_refused(monkeypatch):
+    monkeypatch.setattr("logbridge.assembly.draft.MAX_RUNS", 20)
+    log = write_log("run.jsonl", 0.5).read_text()
+    assert len(library.read(saved(log * 20))) == 20
+    assert "more than 20 runs" in logbridge("dump", saved(log * 21)).stderr
+
+
 SETTINGS = {
     "deep YAML": (with_yaml, "a: " + "[" * 150 + "]" * 150, "100 levels"),
     "very deep YAML": (with_yaml, "a: " + "{a: " * 900 + "}" * 900, "100 levels"),

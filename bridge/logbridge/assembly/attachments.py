@@ -14,14 +14,22 @@ from logbridge.reading.lines import whole_lines
 from logbridge.secrets import redact
 
 _CHUNK_BYTES = 2**20
+_ONE_DIGIT = bytes.maketrans(b"0123456789", b"1" * 10)
 
 
 def without_secrets(log: Attachment, notes: Notes) -> Attachment:
     """The log itself, byte for byte, unless it is text that holds a secret."""
-    if all(redact(block) == block for block in _blocks(log)):
+    if not any(map(_holds_a_secret, _blocks(log))):
         return log
     notes.add(Note(f"{log.name} holds what looks like a secret, so a redacted copy is attached"))
     return Attachment(f"{log.name}.redacted.txt", partial(_redacted, log))
+
+
+def _holds_a_secret(block: str) -> bool:
+    """Redacting is slow, and most lines differ only in their digits."""
+    shapes = block.encode(errors="replace").translate(_ONE_DIGIT).splitlines()
+    text = b"\n".join(set(shapes)).decode()
+    return redact(text) != text
 
 
 def _redacted(log: Attachment) -> IO[bytes]:

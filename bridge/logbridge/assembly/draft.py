@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from logbridge.assembly.launches import separate_launches
 from logbridge.assembly.notes import Notes
+from logbridge.errors import InputError
 from logbridge.events import (
     Attachment,
     End,
@@ -23,7 +24,7 @@ from logbridge.events import (
     Tags,
     Time,
 )
-from logbridge.limits import check_series
+from logbridge.limits import MAX_RUNS, check_series
 
 _Facts = TypeVar("_Facts", Start, End)
 
@@ -154,6 +155,8 @@ def collect(events: Iterable[Event]) -> list[Draft]:
             draft.add_row(event)
         elif isinstance(event, Switch):
             draft = drafts.get(event.key) or drafts.setdefault(event.key, Draft(event.key))
+            if len(drafts) > MAX_RUNS:
+                raise InputError(f"it holds more than {MAX_RUNS:,} runs, the limit for one log")
         else:
             draft.add(event)
     return list(drafts.values())
