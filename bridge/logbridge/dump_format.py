@@ -83,7 +83,7 @@ def decode_dump(lines: Iterable[Line]) -> Iterator[Event]:
 def _check_version(version: object) -> None:
     if version != VERSION:
         raise InputError(
-            f"it is a dump of version {version}; this logbridge reads version {VERSION}"
+            f"it is a dump of version {version!r}; this logbridge reads version {VERSION}"
         )
 
 

@@ -345,3 +345,8 @@ def test_stray_quotes_on_two_lines_cost_a_warning(read):
     (run,) = read('step,note,loss\n1,a,0.5\n2,a,0.4\n3,a",","\n4,a",0.2\n5,a,0.1\n')
     assert list(run.series["loss"].steps) == [1, 2, 5]
     assert any(note.warning for note in run.notes)
+
+
+def test_a_dump_is_recognised_with_its_keys_sorted(read):
+    (run,) = read('{"event": "start", "logbridge": 1}\n{"step": 1, "values": {"loss": 0.5}}\n')
+    assert (run.format, list(run.series)) == ("logbridge", ["loss"])

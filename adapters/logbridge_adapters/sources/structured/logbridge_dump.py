@@ -2,11 +2,16 @@
 
 from logbridge.dump_format import HEADER_KEY, decode_dump
 from logbridge.sources import Confidence, Log, Source
+from logbridge_adapters.sources.structured._tables.json import first_records
 
 
 def detect(log: Log) -> Confidence:
-    header = log.head and log.head[0].text.lstrip("{ ").startswith(f'"{HEADER_KEY}"')
-    return Confidence.CERTAIN if header else Confidence.NONE
+    if f'"{HEADER_KEY}"' not in log.head_text:
+        return Confidence.NONE
+    opens = log.head[0].text.lstrip("{ ").startswith(f'"{HEADER_KEY}"')
+    # Some writers sort their keys.
+    has_version = any(type(first.get(HEADER_KEY)) is int for first in first_records(log.head, 1))
+    return Confidence.CERTAIN if opens or has_version else Confidence.NONE
 
 
 SOURCE = Source(
