@@ -4,7 +4,6 @@ import csv
 import glob
 import io
 import os
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -16,6 +15,7 @@ from logbridge.errors import UsageError
 from logbridge.events import Outcome
 from logbridge.locations import Location
 from logbridge.options import Options
+from logbridge.reading.settings import parse_toml
 from logbridge.templates import check
 
 _LABELS = ("name", "group", "status", "start_time")
@@ -80,7 +80,7 @@ class Manifest:
 def _rows(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
     text = path.read_text("utf-8-sig")
     if path.suffix.lower() == ".toml":
-        document = tomllib.loads(text)
+        document = parse_toml(text)
         tables = document.pop("run", None)
         if document or not isinstance(tables, list) or not all(type(t) is dict for t in tables):
             raise ValueError("a manifest holds only [[run]] tables, each with a path")

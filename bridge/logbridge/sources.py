@@ -49,6 +49,8 @@ class Source:
 
     last_resort: bool = False
     """Its `detect` is costly, and is asked only about files that no other source claims."""
+    own_names: tuple[str, ...] = ()
+    """A file of such a name that is not recognised is a broken log, and fails a walk."""
     folder: Callable[[Location], Location | None] = lambda _: None
     """The run folder that a file belongs to, where the framework's layout says so."""
     joins: bool = False

@@ -129,6 +129,16 @@ def test_possible_logs_that_were_not_recognised_are_listed_and_fail_nothing():
     report = json.loads(run("import", "logs", "--to", "tensorboard", "--json").stdout)
     assert report["ok"]
     assert [Path(one["source"]).name for one in report["unrecognised"]] == ["slurm-7.out"]
+    strict = run("inspect", "logs", "--strict")
+    assert (strict.exit_code, "slurm-7.out" in strict.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("text", ["", '{\n  "best_metric": null,\n  "best_mo'])
+def test_a_frameworks_own_file_that_is_not_recognised_is_a_broken_log(text):
+    write_log("logs/good", 1)
+    write("logs/bad/trainer_state.json", text)
+    results = logbridge.import_runs("logs", to="tensorboard").results
+    assert sorted(one.action for one in results) == ["created", "failed"]
 
 
 def test_our_own_output_is_passed_over_unless_it_is_named():

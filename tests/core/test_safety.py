@@ -6,6 +6,8 @@ import gzip
 import io
 import json
 import lzma
+import subprocess
+import sys
 import tarfile
 import zipfile
 from pathlib import Path
@@ -288,3 +290,19 @@ def test_an_attached_log_is_redacted_only_if_it_has_to_be(pack):
         "leaky.redacted.txt",
         f"# HF_TOKEN=[redacted]\n{TABLE}",
     )
+
+
+@pytest.mark.parametrize("flag", ["--config", "--manifest"])
+@pytest.mark.parametrize("text", ["a" + ".a" * 20_000 + " = 1", "a = " + "[" * 20_000], ids=len)
+def test_deep_toml_is_refused_by_name(flag, text):
+    Path("deep.toml").write_text(text)
+    result = logbridge("inspect", write_log("a", 1.0), flag, "deep.toml")
+    assert (result.exit_code, "100 levels" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("flag", ["--to", "--format"])
+def test_a_password_in_a_mistyped_option_is_not_echoed_even_by_debug(flag):
+    arguments = ["import", write_log("a", 1.0), "--to", "tensorboard", "--debug"]
+    command = [sys.executable, "-m", "logbridge", *arguments, flag, "tcp://me:hunter2@127.0.0.1:x"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode and "hunter2" not in done.stdout + done.stderr

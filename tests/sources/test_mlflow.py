@@ -11,6 +11,7 @@ import logbridge
 from fixture_logs import FIXTURES, points
 
 ATTACH = logbridge.Options(attach=True)
+TAGS = {"team": "vision", "source_experiment": "demo"}
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def trial_folder(mlruns):
 @pytest.mark.parametrize("store", ["database", "mlruns"])
 def test_labels_and_dates_are_the_runs_own(store, request):
     run = trial(request.getfixturevalue(store))
-    assert (run.group, run.tags) == ("search", {"team": "vision"})
+    assert (run.group, run.tags) == ("search", TAGS)
     assert (run.start, run.end) == (1_700_000_001, 1_700_000_009)
     assert list(run.series["train/loss"].times) == [1_700_000_002 + n / 2 for n in range(4)]
 
@@ -111,7 +112,7 @@ def test_metric_lines_of_every_age_and_a_cut_one(mlruns):
 def test_our_own_bookkeeping_is_dropped(mlruns):
     (trial_folder(mlruns) / "tags/logbridge.time_kind").write_text("estimated")
     run = trial(mlruns)
-    assert (run.tags, run.time_kind) == ({"team": "vision"}, "estimated")
+    assert (run.tags, run.time_kind) == (TAGS, "estimated")
 
 
 def test_artifacts_are_attachments_and_never_runs(mlruns):

@@ -350,3 +350,10 @@ def test_stray_quotes_on_two_lines_cost_a_warning(read):
 def test_a_dump_is_recognised_with_its_keys_sorted(read):
     (run,) = read('{"event": "start", "logbridge": 1}\n{"step": 1, "values": {"loss": 0.5}}\n')
     assert (run.format, list(run.series)) == ("logbridge", ["loss"])
+
+
+@pytest.mark.parametrize("rows", range(2, 9))
+def test_short_attempts_in_one_file_stay_a_log_as_it_grows(read, rows):
+    epochs = [0, 1, 2, 0, 1, 0, 1, 0][:rows]
+    (run,) = read("epoch,loss\n" + "".join(f"{e},0.{9 - n}\n" for n, e in enumerate(epochs)))
+    assert list(run.series["loss"].steps) == epochs

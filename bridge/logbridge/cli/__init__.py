@@ -42,7 +42,12 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        except click.ClickException as error:  # it may quote a URI
+            from logbridge.secrets import redact
+
+            vars(error)["message"] = redact(error.message)
+            raise
+        except (click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except (Exception, KeyboardInterrupt) as error:
             if ctx.meta.get("debug"):
@@ -70,6 +75,7 @@ def main() -> None:
     gc.set_threshold(100_000)  # imports and batches make many objects, and hardly any cycles
     atexit.register(gc.freeze)  # nor need they be searched for those as the process ends
     signal.signal(signal.SIGTERM, _interrupt)
+    sys.excepthook = _print_traceback
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")
@@ -82,6 +88,14 @@ class _Terminated(KeyboardInterrupt):
 
 def _interrupt(number: int, frame: FrameType | None) -> None:
     raise _Terminated
+
+
+def _print_traceback(kind: object, error: BaseException, where: object) -> None:
+    from traceback import format_exception
+
+    from logbridge.secrets import redact
+
+    sys.stderr.write(redact("".join(format_exception(error))))
 
 
 def _explain(error: BaseException) -> int:

@@ -1,6 +1,5 @@
 """`logbridge.toml`: the user's formats, and defaults for any option."""
 
-import tomllib
 from collections.abc import Iterator, Mapping
 from datetime import date
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import click
 
 from logbridge.errors import UsageError
+from logbridge.reading.settings import parse_toml
 
 _DEFAULT_FILE = Path("logbridge.toml")
 
@@ -21,7 +21,7 @@ def load_config(
         return []
     path = Path(given or _DEFAULT_FILE)
     try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        settings = parse_toml(path.read_text(encoding="utf-8-sig"))
         formats = settings.pop("format") if isinstance(settings.get("format"), list) else []
         if not all(isinstance(table, dict) for table in formats):
             raise ValueError("format must be a name, or [[format]] tables")
@@ -30,7 +30,7 @@ def load_config(
         ctx.default_map = dict(_defaults(ctx, settings))
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise UsageError(f"{path}: {error}") from error
     return formats
 

@@ -121,7 +121,7 @@ def reading() -> list[click.Parameter]:
             multiple=True,
             callback=converted(values.typed_pairs),
         ),
-        flag("--strict", "Fail if any line has to be skipped."),
+        flag("--strict", "Fail if any line or possible log has to be skipped."),
         flag(
             "--since DATE",
             "Only logs modified since then; also as 12h, 7d or 2w.",

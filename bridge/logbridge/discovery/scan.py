@@ -132,8 +132,10 @@ class Scan:
         try:
             source = detect(file, self.options)
         except UnrecognisedError as error:
-            if log_like and file.size() and not _is_own_report(file):
-                yield Unrecognised(str(file), str(error))
+            if any(file.name in source.own_names for source in registry.sources().values()):
+                yield Problem(str(file), f"it is cut off or damaged: {error}")
+            elif log_like and file.size() and not _is_own_report(file):
+                yield (Problem if self.options.strict else Unrecognised)(str(file), str(error))
             return
         # --format skips detection, but a folder holds more than logs.
         doubtful = self.options.format and not log_like
@@ -171,6 +173,5 @@ def _matches(path: Sequence[str], patterns: Sequence[str]) -> bool:
 
 
 def _is_own_report(file: Location) -> bool:
-    if not file.name.endswith(".json") or file.name == "trainer_state.json":
-        return False
-    return bool(_OWN_REPORT.match(Log(file, head_size=64).head_bytes))
+    is_json = file.name.endswith(".json")
+    return is_json and bool(_OWN_REPORT.match(Log(file, head_size=64).head_bytes))

@@ -1,12 +1,13 @@
-"""JSON, YAML and Python settings files. Nothing in them is ever constructed, imported or run."""
+"""JSON, YAML, TOML and Python settings. Nothing in them is ever constructed, imported or run."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from logbridge.errors import InputError
 from logbridge.events import Note, Params
-from logbridge.limits import MAX_SETTINGS_BYTES, TOO_DEEP, check_settings_values
+from logbridge.limits import MAX_NESTING, MAX_SETTINGS_BYTES, TOO_DEEP, check_settings_values
 from logbridge.locations import Location
 from logbridge.reading.encoding import decode, sniff_encoding
 from logbridge.scanning.arguments import assignments
@@ -50,6 +51,17 @@ def parse_yaml(text: str) -> Any:
     from logbridge.reading.plain_yaml import load  # PyYAML is slow to import
 
     return load(text)
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    import tomllib
+
+    if re.search(rf"(?:\.[^.,=\n]++){{{MAX_NESTING}}}", text):  # a dotted key costs its square
+        raise ValueError(f"it is {TOO_DEEP}")
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError(f"it is {TOO_DEEP}") from None
 
 
 def _parse_python(text: str) -> Mapping[str, Any]:

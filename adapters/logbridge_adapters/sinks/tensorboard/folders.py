@@ -9,7 +9,7 @@ from pathlib import Path
 
 from logbridge_adapters._sidecar import SIDECAR_NAME, Sidecar
 
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f/\\:*?"<>|]')
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069/\\:*?"<>|]')
 _MAX_NAME_BYTES = 200
 
 

@@ -98,6 +98,7 @@ SOURCE = Source(
     times="`train_runtime`, if the run finished or counts tokens",
     detect=detect,
     decode=decode,
+    own_names=("trainer_state.json",),
     folder=run_folder,
     native=native_name,
 )

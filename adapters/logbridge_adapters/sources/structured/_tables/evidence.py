@@ -1,5 +1,7 @@
 """Tell a home-made training log from a data set, a table of results or a configuration."""
 
+from itertools import pairwise
+
 from logbridge.options import Options
 from logbridge_adapters.sources.structured._tables import words
 from logbridge_adapters.sources.structured._tables.cells import count
@@ -41,10 +43,18 @@ def _counts_training(sample: Sample, layout: Layout, metrics: list[str], others:
         return (plain and words.is_sure_counter(step)) or any(map(words.is_of_training, metrics))
     # It has only just begun, or lists the newest row first. A table of final results does neither.
     is_grid = any(map(words.is_setting, others))
+    if results and moves.rises and not is_grid and _only_begins_again(sample, step):
+        return True
     one_step = len(set(map(str, sample.columns[step]))) == 1
     one_row = len(sample.records) == 1 or bool(layout.long or layout.split)
     begun = one_step and (first <= 1 or (one_row and not is_grid))
     return results and (begun or (moves.falls > 0 and not moves.rises and not is_grid))
+
+
+def _only_begins_again(sample: Sample, step: str) -> bool:
+    """Short attempts, appended to one file."""
+    counts = [count(cell) or 0 for cell in sample.columns[step]]
+    return words.is_sure_counter(step) and all(b in (a + 1, counts[0]) for a, b in pairwise(counts))
 
 
 def _is_bare_history(sample: Sample, layout: Layout, metrics: list[str], others: list[str]) -> bool:

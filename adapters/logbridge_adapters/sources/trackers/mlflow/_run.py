@@ -37,6 +37,7 @@ class MlflowRun:
     tags: Mapping[str, str]
     metrics: Mapping[str, Iterable[Point]] = field(default_factory=dict)
     artifacts: Iterable[Attachment] = ()
+    experiment: str | None = None
 
     @property
     def title(self) -> str:
@@ -54,7 +55,10 @@ class MlflowRun:
             group=parent.title if parent else None,
             parent=f"mlflow:{self.parent}" if self.parent else None,
         )
-        yield from labels(self.params, {k: v for k, v in self.tags.items() if k not in _LINKS})
+        tags = {"source_experiment": self.experiment} if self.experiment else {}
+        yield from labels(
+            self.params, tags | {k: v for k, v in self.tags.items() if k not in _LINKS}
+        )
         yield from _rows(self.metrics)
         if options.attach:
             yield from self.artifacts

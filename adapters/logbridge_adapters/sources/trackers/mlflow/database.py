@@ -74,6 +74,7 @@ def decode(log: Log) -> Iterator[Event]:
             raise SkippedError(f"the run {log.part} was deleted in MLflow")
         notes: list[Note] = []
         run = _run(database, row)
+        run.experiment = str(experiment.get("name") or "")
         run.metrics = _metrics(database, run.id, notes)
         run.artifacts = _artifacts(log.location, row, notes if log.options.attach else [])
         above = _row(database, "runs", "run_uuid", run.parent)

@@ -33,6 +33,8 @@ def decode(log: Log) -> Iterator[Event]:
     if meta.get("lifecycle_stage") == "deleted" or folder.parent.parent.name == ".trash":
         raise SkippedError("the run was deleted in MLflow")
     run, parent = _run(folder, meta, notes), None
+    with suppress(InputError, OSError, LookupError, TypeError):  # it may lie there by itself
+        run.experiment = str(parse_yaml(read_text(folder.parent / "meta.yaml"))["name"])
     if run.parent and run.parent.isalnum():
         with suppress(InputError, OSError):  # it may not have been copied with its child
             beside = folder.parent / run.parent

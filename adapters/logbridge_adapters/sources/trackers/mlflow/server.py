@@ -44,6 +44,7 @@ def decode(log: Log) -> Iterator[Event]:
         if found.info.lifecycle_stage == "deleted":
             raise SkippedError(f"the run {log.part} was deleted in MLflow")
         run = _run(found)
+        run.experiment = client.get_experiment(found.info.experiment_id).name
         run.metrics = {
             name: sorted(
                 ((m.timestamp, m.step, from_sql(m.value)) for m in history),
