@@ -396,3 +396,32 @@ def test_a_last_line_with_no_end_counts_if_it_is_as_long_as_the_others(read, tai
 def test_other_text_gives_no_run(read, template):
     with pytest.raises(logbridge.InputError, match="no training metrics"):
         read(thrice(template))
+
+
+def test_a_whole_percentage_of_the_test_images_is_no_size(read):
+    [run] = read(thrice("Epoch {n} done. Loss: {loss}\nAccuracy on the 100 test images: {n}0%"))
+    assert curves(run) == {"Loss": LOSS, "Accuracy on the 100 test images": {1: 10, 2: 20, 3: 30}}
+
+
+def test_a_result_that_never_changes_and_comes_every_few_epochs(read):
+    lines = (f"Epoch {n} loss 0.{n}\n" + "mAP: 61.5%\n" * (n % 5 == 0) for n in range(1, 21))
+    [run] = read("".join(lines))
+    assert curves(run)["mAP"] == dict.fromkeys((5, 10, 15, 20), 61.5)
+
+
+def test_an_occasional_demonstration_does_not_set_the_steps(read):
+    demonstration = "".join(f"Step {k}: Reward = {k % 3}\n" for k in range(1, 9))
+    lines = (f"Episode {n}, Score: {n}.5\n" + demonstration * (n % 10 == 0) for n in range(1, 31))
+    [run] = read("".join(lines))
+    assert curves(run) == {"Score": {n: n + 0.5 for n in range(1, 31)}}
+    assert any(note.warning for note in run.notes)
+
+
+def test_a_schedule_among_settings_is_no_counter(read):
+    with pytest.raises(logbridge.InputError):
+        read(thrice("STEPS: ({n}000, 9000)\nLOSS_WEIGHT: {loss}"), format="generic-console")
+
+
+def test_settings_that_each_launch_prints_are_no_curve(read):
+    with pytest.raises(logbridge.InputError):
+        read("HEAD:\n  LOSS_WEIGHT: 0.3\nMASK:\n  LOSS_WEIGHT: 1.0\n" * 6)

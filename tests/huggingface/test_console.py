@@ -188,3 +188,15 @@ def test_memory_does_not_grow_with_the_bars():
             tracemalloc.stop()
 
     assert peak(80_000) < 1.2 * peak(40_000)
+
+
+@pytest.mark.parametrize("between", ["", "2024-03-01 13:00:00 saved\nnohup: ignoring input\n"])
+def test_a_launch_with_no_clock_does_not_take_the_date_of_the_one_before(between):
+    first = f"2024-03-01 12:00:00 INFO start\n{Trainer().text}"
+    one, two = read(first + between + Trainer(seed=1).text)
+    assert (one.time_kind, two.time_kind) == ("derived", "estimated")
+
+
+def test_a_bar_that_is_seconds_further_on_is_no_redraw():
+    [run] = read(f"{bar(10, 20, 10)}{{'loss': 0.9, 'epoch': 0.5}}\n{bar(20, 20, 20)}{{'lo")
+    assert points(run) == [(10, 0.9)]

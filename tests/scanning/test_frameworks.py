@@ -162,3 +162,37 @@ def test_ultralytics_with_its_bars_in_another_file(read, opening, steps, losses,
     epochs = epoch.format(0.5) + epoch.format(0.6)
     [run] = read(f"{opening}Starting training for 9 epochs...\n{epochs}{ending}")
     assert (list(run.series[name].steps), list(run.series[name].values)) == (steps, [0.5, 0.6])
+
+
+YOLO_HEADER = "  Epoch  GPU_mem  box_loss  Instances  Size\n"
+
+
+def yolo_row(epoch, percent=100):
+    return f"  {epoch}/9  1G  0.{epoch}  7  640: {percent:3}%|##| {percent}/100\n"
+
+
+def yolo_result(value):
+    return f"   all  10  20  0.1  0.2  0.3  {value}\n"
+
+
+def test_ultralytics_rows_above_the_first_header_count(read):
+    [run] = read(yolo_row(1) + yolo_row(2) + YOLO_HEADER + yolo_row(3))
+    assert points(run)["box_loss"] == [[1, "0.1"], [2, "0.2"], [3, "0.3"]]
+
+
+def test_an_ultralytics_result_inside_the_next_epochs_bar(read):
+    cut_header = "  Class  Images  Instances  Box(P  R  mAP50  m\n"
+    late = yolo_row(2, 5) + yolo_result(0.5) + yolo_row(2)
+    [run] = read(YOLO_HEADER + yolo_row(1) + late + cut_header + yolo_result(0.6))
+    assert points(run)["mAP50-95"] == [[1, "0.5"], [2, "0.6"]]
+
+
+def test_two_ultralytics_results_in_one_epoch_are_a_warning(read):
+    [run] = read(YOLO_HEADER + "".join(yolo_row(2) + yolo_result(v) for v in (0.5, 0.6)))
+    assert any(note.warning and "out of order" in note.text for note in run.notes)
+
+
+def test_a_detectron2_crash_in_the_first_iteration_is_no_point(read):
+    line = "[01/02 03:04:05] d2.utils.events INFO:  iter: {}  max_mem: 900M\n"
+    [run] = read(line.format("0  lr: N/A") + line.format("19  total_loss: 2.5"))
+    assert points(run)["max_mem"] == [[19, "900.0"]]

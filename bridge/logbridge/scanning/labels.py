@@ -180,6 +180,8 @@ class _Reader:
         unit, whole = self._units[gap], self._whole[gap]
         if unit not in ("", "th", "st", "nd", "rd", *_FACTORS):
             return False
+        if self._is_in_list(gap) and label[-1:] in ("s", "S"):  # `steps: (600, 800)` is a schedule
+            return False
         before, _, final = label.rpartition(" ")
         following = "".join(phrases(self._texts[last + 1])[:1])
         role = counter_role(label)

@@ -27,7 +27,10 @@ class Detectron2(Decoder):
         text = line.text
         if found := compiled(_TRAINING).search(text):
             step = int(found[1])
-            yield Row(step, colon_pairs(text[found.end() :]))
+            values = colon_pairs(text[found.end() :])
+            if values.keys() == {"max_mem"}:
+                return  # printed on the way out of a crash in the first iteration
+            yield Row(step, values)
             yield from self._evaluated(step)
             self._last_step = step if "eta: 0:00:00 " in text else None
             if self._last_step is not None:

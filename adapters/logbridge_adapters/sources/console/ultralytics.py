@@ -14,6 +14,7 @@ _TRAINING_HEADER = r"\bEpoch ++((?:GPU|gpu)_mem(?: ++[\w/-]++)++)"
 _TRAINING_ROW = r"(?<!\S)(\d{1,9})/\d{1,9} ++([\d.]++G(?: ++(?:[\d.e+-]++|nan|inf))*+)(?![^\s:])"
 _VALIDATION_HEADER = r"\b(?:Class ++(?=Images )|classes ++(?=top1))(.*?)(?::(?!\.)|$)"
 _VALIDATION_ROW = r"(?<!\S)all((?: ++(?:[\d.e+-]++|nan))++) *+$"
+_UNFINISHED = r": ++\d\d?%[^%]*+$"
 _SETTINGS = r"(?:^|\s|/)(trainer|train|hyperparameters): (?=\w++=)"
 _BEGINNING = r"Starting training for \d++ epochs"
 _RESUMING = r"Resuming training .{0,500}from epoch (\d{1,9}) to"
@@ -31,29 +32,35 @@ class Yolo(Decoder):
         self._epoch: int | None = None
         self._upcoming: int | None = None
         """The next header's epoch. Its rows are bars, which a capture of stdout alone lacks."""
+        self._headless: dict[int, str] = {}
+        """Rows above the first header. W&B's capture loses lines, and reorders others."""
+        self._amid_epoch = False
+        self._validated: int | None = None
 
     def read(self, line: Line) -> Iterator[Event | Redraw]:
         text = line.text
-        if self._training and (rows := compiled(_TRAINING_ROW).findall(text)):
-            epoch, cells = rows[-1]
-            if len(cells.split()) == len(self._training) or not line.ending:
-                self._epoch, self._upcoming = int(epoch), None
-                yield Redraw(self._epoch, partial(_values, self._training, cells), "100%" in text)
+        if rows := compiled(_TRAINING_ROW).findall(text):
+            epoch, cells = int(rows[-1][0]), rows[-1][1]
+            if self._training:
+                yield self._trained(epoch, cells, line)
             else:
-                yield Note("a row does not fit its header", line.number, warning=True)
+                self._headless[epoch] = cells
         elif header := compiled(_TRAINING_HEADER).search(text):
             self._training = header[1].split()
             self._validation = self._validation or _usual_validation(self._training)
+            while self._headless:
+                epoch = min(self._headless)
+                yield self._trained(epoch, self._headless.pop(epoch), line)
             if self._upcoming is not None and " obj" not in header[1]:
                 self._epoch, self._upcoming = self._upcoming, self._upcoming + 1
         elif self._epoch is not None and (row := compiled(_VALIDATION_ROW).search(text)):
-            if len(row[1].split()) == len(self._validation) or not line.ending:
-                yield Row(self._epoch, _values(self._validation, row[1]), validation=True)
-            else:
-                yield Note("a row does not fit its header", line.number, warning=True)
+            yield self._result(self._epoch, row[1], line)
             self._epoch = None
         elif header := compiled(_VALIDATION_HEADER).search(text):
-            self._validation = _validation_names(header[1])
+            self._amid_epoch = False
+            names = _validation_names(header[1])
+            if not " ".join(self._validation).startswith(" ".join(names)):  # or else it is cut
+                self._validation = names
         elif resumed := compiled(_RESUMING).search(text):
             self._upcoming = int(resumed[1])
         elif compiled(_BEGINNING).search(text):
@@ -63,8 +70,27 @@ class Yolo(Decoder):
             yield FINISHED
         elif line.ending and (settings := compiled(_SETTINGS).search(text)):
             self._epoch, self._upcoming, self._validation = None, None, []
+            self._validated = None
             yield Launch()
             yield Params(keywords(text[settings.end() :]))
+
+    def _trained(self, epoch: int, cells: str, line: Line) -> Redraw | Note:
+        if len(cells.split()) != len(self._training) and line.ending:
+            return Note("a row does not fit its header", line.number, warning=True)
+        self._epoch, self._upcoming = epoch, None
+        self._amid_epoch = bool(compiled(_UNFINISHED).search(line.text))
+        return Redraw(epoch, partial(_values, self._training, cells), "100%" in line.text)
+
+    def _result(self, epoch: int, cells: str, line: Line) -> Row | Note:
+        if len(cells.split()) != len(self._validation) and line.ending:
+            return Note("a row does not fit its header", line.number, warning=True)
+        if self._amid_epoch and epoch > 1 and self._validated not in (epoch - 1, epoch):
+            epoch -= 1  # the next epoch's bar got ahead of it
+        if epoch == self._validated:
+            text = "an epoch has two results, so the log is out of order; results.csv is not"
+            return Note(text, line.number, warning=True)
+        self._validated = epoch
+        return Row(epoch, _values(self._validation, cells), validation=True)
 
 
 def _validation_names(header: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Lines with no counter of their own, and lines that are printed several times at one step."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import isclose
 
 from logbridge.events import Note
@@ -16,12 +16,13 @@ _MAX_TURNS = 3
 def follow(curve: Curve, progress: Progress, notes: list[Note]) -> list[Curve]:
     """Each line at the step of the counter above it, or below it where the log puts it there."""
     track, counts = curve.track, progress.counts
-    if all(one.whole and is_size(one.name) for one in track.values):
+    if not track.has_result and all(one.whole and is_size(one.name) for one in track.values):
         return []  # printed whenever data is loaded
     positions = [progress.index_at(place) for place in curve.places]
     # A config dump comes before the first count, or before one that goes back.
     amid = {at for at in positions if 0 <= at < len(counts) - 1 and counts[at + 1] >= counts[at]}
-    is_regular = 2 * len(amid) >= len(counts) - 1 and track.has_assignments
+    is_periodic = len(amid) > 2 and len({b - a for a, b in pairwise(sorted(amid))}) == 1
+    is_regular = (is_periodic or 2 * len(amid) >= len(counts) - 1) and track.has_assignments
     is_mostly_amid = 3 * sum(at in amid for at in positions) >= len(curve) > 1
     if not is_mostly_amid or is_regular + track.has_measure + track.varies < 2:
         return []
@@ -49,7 +50,7 @@ def take_turns(curve: Curve, positions: Sequence[float], notes: list[Note]) -> l
     usual = sorted(map(len, groups))[(len(groups) - 1) // 2]
     line = curve.track.first_line
     if usual > _MAX_TURNS:
-        if curve.track.has_result:
+        if curve.track.has_measure:
             text = "a line that is printed many times at one step was left out"
             notes.append(Note(text, line, len(curve), warning=True))
         return []

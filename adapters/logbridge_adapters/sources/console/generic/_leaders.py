@@ -30,7 +30,7 @@ class Leaders:
             self.curves = self._in_order(valued)
 
     def _choose(self, candidates: list[Curve], everything: list[Curve]) -> list[Curve]:
-        stepped = [curve for curve in candidates if curve.step and is_telling(curve)]
+        stepped = [c for c in candidates if c.step and is_telling(c) and not self._is_aside(c)]
         if any(curve.step and curve.step.role == "step" for curve in stepped) or self._epochs:
             stepped = [
                 curve for curve in stepped if curve.track.has_result or not is_guessed(curve)
@@ -54,6 +54,14 @@ class Leaders:
         for curve in stepped:
             curve.steps, curve.fine = self._global_steps(curve), True
         return stepped
+
+    def _is_aside(self, curve: Curve) -> bool:
+        """A loop that runs only once in many epochs, such as a demonstration, is not training."""
+        assert curve.step
+        if curve.epoch or not movement(curve.counts[curve.step]).falls:
+            return False
+        visited = set(map(self._epochs.index_at, curve.places))
+        return len(visited) > 1 and 3 * len(visited) < max(visited) - min(visited)
 
     def _first_passes(self, curve: Curve) -> Curve:
         """Where the count starts again in most epochs, the same line also reports validation."""
@@ -98,7 +106,9 @@ class Leaders:
             track = curve.track
             enough = len(curve) >= (2 if curve.is_bar else _MIN_UNCOUNTED_LINES)
             is_loss = any("loss" in one.name.lower() for one in track.values)
-            if enough and is_loss and track.varies and track.has_fractions and not track.validates:
+            opening = [track.line(line)[1].tobytes() for line in curve.lines[:10]]
+            moves = 2 * len(set(opening)) > len(opening)  # settings keep to a few values
+            if enough and is_loss and moves and track.has_fractions and not track.validates:
                 epochs = self._epochs.epochs_of(curve) or bytes(len(curve))
                 curve.steps, curve.fine = array("q", _numbered(epochs)), True
                 self.origin = "the order of the lines, as they print no counter of their own"

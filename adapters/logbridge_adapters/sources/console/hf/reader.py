@@ -132,6 +132,8 @@ class _Reader:
             if clock := line.time or _clock_in(line.text):
                 self._clock = clock
                 self._bars.date_newest(clock)
+            elif line.text.startswith("nohup: ignoring input"):
+                self._clock = None
 
     def _add(self, entry: Entry) -> Iterator[Event]:
         training = self._training
@@ -156,6 +158,8 @@ class _Reader:
         training.add(entry)
         self._words.update(entry.words)
         self._bar_moved = False
+        if entry.is_training or entry.is_summary:
+            self._clock = None  # it says nothing of when a later launch began
 
     def _choose_bar(self, entry: Entry, training: Training) -> None:
         if training.summary:

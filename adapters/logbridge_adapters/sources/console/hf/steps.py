@@ -49,7 +49,7 @@ def _number_regular(entries: Sequence[Entry], facts: Facts) -> Numbering:
         return Numbering(printed, "the step in each dict")
 
     # tqdm redraws its bar after each dict. Some captures lose that, and show the next step there.
-    moved_on = sum(e.after.step == e.drawn("before") + 1 for e in entries if e.after)
+    moved_on = sum(map(_lacks_redraw, entries))
     sides: list[Side] = ["before", "after"] if 2 * moved_on >= len(entries) else ["after", "before"]
     if entries[0].glued and entries[0].drawn("before") == facts.crashed_at:
         sides = []  # only the crash flushed them
@@ -72,6 +72,14 @@ def _number_regular(entries: Sequence[Entry], facts: Facts) -> Numbering:
     doubt = Note(f"{why}; trainer_state.json has the real ones", warning=True)
     counted = list(range(1, len(entries) + 1))
     return Numbering(counted, "the order of the dicts", doubt=doubt, known=False)
+
+
+def _lacks_redraw(entry: Entry) -> bool:
+    """A redraw comes at once, so a state that is seconds further on is not one."""
+    before, after = entry.before, entry.after
+    if after and before and after.step > before.step > 1 and after.elapsed > before.elapsed + 2:
+        return True
+    return after is not None and after.step == entry.drawn("before") + 1
 
 
 def _keeps_up(entries: Sequence[Entry], steps: Sequence[int]) -> bool:
