@@ -200,3 +200,9 @@ def test_a_launch_with_no_clock_does_not_take_the_date_of_the_one_before(between
 def test_a_bar_that_is_seconds_further_on_is_no_redraw():
     [run] = read(f"{bar(10, 20, 10)}{{'loss': 0.9, 'epoch': 0.5}}\n{bar(20, 20, 20)}{{'lo")
     assert points(run) == [(10, 0.9)]
+
+
+def test_a_fresh_launch_whose_first_dict_lies_beyond_the_crash():
+    first, second = Trainer(stop=25), Trainer(seed=1, logging_steps=100)
+    one, two = read(first.text + CRASH + second.text)
+    assert (points(one), points(two)) == (first.loss, second.loss)

@@ -121,3 +121,7 @@ def test_settings_are_never_run(tmp_path):
 @pytest.mark.parametrize("text", ["[" * 5000, "-" * 5000 + "1", "a" + ".b" * 5000, "2024-01-05"])
 def test_what_python_cannot_parse_stays_text(text):
     assert literal(text) == text
+
+
+def test_a_dotted_date_with_a_short_year_and_a_pipe():
+    assert leading_time("[03.04.23|01:00:05] Iter 0")[0] == (2023, 3, 4, 3605)

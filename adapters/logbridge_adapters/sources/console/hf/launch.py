@@ -94,7 +94,7 @@ class Training:
         self, entries: Sequence[Entry], numbering: Numbering, notes: list[Note], *, open_ended: bool
     ) -> Iterator[Event]:
         if not self._released:
-            yield Launch()
+            yield Launch(afresh=self.bar is not None and self.bar.first_step == 1)
             yield Start(time=self.bar.clock if self.bar else self._clock)
         yield Params(self.arguments)
         yield Steps(numbering.origin, printed=False, settled=not (open_ended and numbering.doubt))
