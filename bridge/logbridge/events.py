@@ -107,6 +107,9 @@ class Steps:
 class Launch:
     """The program announced that it started. The core tells a new run from a resumed one."""
 
+    afresh: bool = False
+    """It is known to have begun at step 0, wherever its first row stands."""
+
 
 @dataclass(frozen=True)
 class Switch:

@@ -22,6 +22,7 @@ class _Launches:
         self.held: list[Event] | None = None
         """A launch's events, until its second step shows how it counts."""
         self._held_steps: list[int] = []
+        self._afresh = False
         self._runs = 1
         self._first: int | None = None
         self._last = 0
@@ -34,7 +35,7 @@ class _Launches:
     def take(self, event: Event) -> Iterator[Event]:
         if isinstance(event, Launch):
             yield from self.release()
-            self.held = []
+            self.held, self._afresh = [], event.afresh
         elif self.held is None:
             yield event
         else:
@@ -66,6 +67,8 @@ class _Launches:
     def _counts_from_the_beginning(self, steps: list[int]) -> bool:
         if self._first is None:
             return False
+        if self._afresh:
+            return True
         step, interval = steps[0], abs(steps[-1] - steps[0])
         if step == self._first:  # or both launches resumed from one checkpoint
             return not interval or step <= 2 * interval or step <= 1
