@@ -1,4 +1,6 @@
 import os
+import signal
+from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,6 +24,10 @@ os.environ.update(
     WANDB_ERROR_REPORTING="false",
     WANDB_MODE="offline",
 )
+
+# A shell's background job ignores Ctrl-C, and so would every process that the tests interrupt.
+with suppress(ValueError):  # only the main thread may
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

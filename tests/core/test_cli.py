@@ -100,16 +100,23 @@ def test_the_default_places_are_where_the_viewers_look():
         "import", log, "--to", "mlflow", "--to", "tensorboard", "--attach", "--param", "n=8"
     )
     assert result.exit_code == 0
-    assert result.stdout.endswith("View: mlflow ui\nView: tensorboard --logdir runs\n")
-    place = MlflowPlace(f"sqlite:///{Path('mlflow.db').absolute()}", "Default")
-    (run,) = place.raw_runs()
+    assert result.stdout.endswith("View: tensorboard --logdir runs\n")
+    ask = [sys.executable, "-c", "import mlflow; print(mlflow.get_tracking_uri())"]
+    default = subprocess.check_output(ask, text=True).strip()  # older releases use ./mlruns
+    if default.startswith("sqlite"):
+        assert "View: mlflow ui\n" in result.stdout
+        default = f"sqlite:///{Path('mlflow.db').absolute()}"
+    (run,) = MlflowPlace(default, "Default").raw_runs()
     assert (run.info.run_name, run.info.status, run.data.params) == (
         "baseline",
         "KILLED",
         {"n": "8"},
     )
     assert run.info.end_time == pytest.approx(log.stat().st_mtime * 1000, abs=2, rel=0)
-    assert Path(run.info.artifact_uri, log.name).read_bytes() == log.read_bytes()
+    assert (
+        Path(run.info.artifact_uri.removeprefix("file://"), log.name).read_bytes()
+        == log.read_bytes()
+    )
     assert TensorBoardPlace("runs").runs()[0].params == {"n": 8}
     assert Path("runs/baseline/attachments/baseline.jsonl").read_bytes() == log.read_bytes()
 

@@ -163,7 +163,9 @@ def test_new_checkpoints_extend_one_run_that_shows_as_running():
 
     place = MlflowPlace(f"sqlite:///{Path('mlflow.db').absolute()}", "Default")
     save(2)
-    with following("out", "--to", "mlflow", "--to", "tensorboard") as process:
+    with following(
+        "out", "--to", "mlflow", "--tracking-uri", place.uri, "--to", "tensorboard"
+    ) as process:
         until(lambda: curves() == [points(1, 2)])
         save(4)
         Path("out/checkpoint-2/trainer_state.json").unlink()

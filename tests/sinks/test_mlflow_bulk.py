@@ -6,7 +6,7 @@ import shutil
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from mlflow import MlflowClient
 from mlflow.entities import Metric
+from mlflow.exceptions import MlflowException
 
 from logbridge.cli import cli
 from logbridge.errors import TransientError
@@ -111,7 +112,12 @@ def log(client, run, samples):
         for time, step, values in samples
         for name, value in values.items()
     ]
-    client.log_batch(run, metrics)
+    try:
+        client.log_batch(run, metrics)
+    except MlflowException:  # older releases refuse a NaN or an infinity that they hold already
+        for metric in metrics:
+            with suppress(MlflowException):
+                client.log_batch(run, [metric])
 
 
 def curve(names, steps):

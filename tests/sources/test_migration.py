@@ -11,6 +11,7 @@ from array import array
 from pathlib import Path
 
 import pytest
+from mlflow.artifacts import download_artifacts
 
 import logbridge
 from event_files import scalar, write_events
@@ -131,7 +132,9 @@ def check_copy_of(source):
         (1, 0.5, 11),
         (2, sys.float_info.max, 12),
     ]
-    copy = client.download_artifacts(a, "tables/history.csv", ".")
+    copy = download_artifacts(
+        f"{client.get_run(a).info.artifact_uri}/tables/history.csv", dst_path="."
+    )
     assert Path(copy).read_text() == "step,loss\n1,3\n2,2\n3,1\n"
 
 

@@ -12,7 +12,7 @@ from logbridge.assembly.history import Relation, Witness
 from stored.keep import DIGESTS, HERE, LOGS, identities
 
 PINNED = json.loads(DIGESTS.read_text())
-FLAGS = {"tensorboard": [], "mlflow": [], "wandb": ["--offline"]}
+FLAGS = {"tensorboard": [], "mlflow": ["--tracking-uri", "mlflow.db"], "wandb": ["--offline"]}
 
 
 @pytest.mark.parametrize("case", CASES, ids=case_id)
