@@ -425,3 +425,24 @@ def test_a_schedule_among_settings_is_no_counter(read):
 def test_settings_that_each_launch_prints_are_no_curve(read):
     with pytest.raises(logbridge.InputError):
         read("HEAD:\n  LOSS_WEIGHT: 0.3\nMASK:\n  LOSS_WEIGHT: 1.0\n" * 6)
+
+
+def test_of_two_nameless_counters_the_one_that_runs_on_is_the_step(read):
+    [run] = read("".join(f"[{1 + n // 4}/3] {n}00), Loss: 0.{n}5\n" for n in range(1, 12)))
+    assert list(curves(run)["Loss"]) == list(range(100, 1200, 100))
+
+
+def test_many_values_at_each_step_are_a_warning(read):
+    [run] = read("".join(f"step {n // 6} loss 0.{n}5\n" for n in range(30)))
+    assert any(note.warning and "many values" in note.text for note in run.notes)
+
+
+def test_an_epoch_that_is_run_again_keeps_the_line_below_it(read):
+    epochs = enumerate((1, 1, 2, 3, 4, 5), 1)
+    [run] = read("".join(f"Epoch {n} loss 0.{k}\n acc: {k}.5\n" for k, n in epochs))
+    assert list(run.series["acc"].steps) == [1, 1, 2, 3, 4, 5]
+
+
+def test_a_list_by_class_and_generated_code_are_no_points(read):
+    [run] = read(thrice("Epoch {n} loss {loss}\nDice per class: {acc}, 0.5\nreturn {n}"))
+    assert curves(run) == {"loss": LOSS}

@@ -206,3 +206,22 @@ def test_a_fresh_launch_whose_first_dict_lies_beyond_the_crash():
     first, second = Trainer(stop=25), Trainer(seed=1, logging_steps=100)
     one, two = read(first.text + CRASH + second.text)
     assert (points(one), points(two)) == (first.loss, second.loss)
+
+
+def test_the_bar_of_a_launch_that_died_before_its_first_dict_is_not_followed():
+    trainer = Trainer(buffer=10**6)
+    [run] = read(Trainer(stop=8).text + CRASH + trainer.text)
+    assert points(run) == trainer.loss
+
+
+def test_lost_dicts_that_nothing_places_are_a_warning():
+    dicts = "{{'loss': 1.{0}, 'learning_rate': 0.1, 'epoch': 0.0}}\n"
+    lines = (dicts.format(n) if n % 5 else f"{bar(n, 10**6, n)}\n" for n in range(1, 200))
+    [run] = read(f"{bar(0, 10**6, 0)}\n" + "".join(lines))
+    assert any(note.warning and "missing" in note.text for note in run.notes)
+
+
+def test_a_scripts_own_losses_outweigh_a_closing_evaluation():
+    losses = "".join(f"step {n} loss: 1.{n}\n" for n in range(1, 31))
+    [run] = read(losses + "{'eval_loss': 1.25, 'eval_runtime': 2.5, 'epoch': 3.0}\n")
+    assert len(run.series["loss"]) == 30

@@ -187,9 +187,10 @@ def test_an_ultralytics_result_inside_the_next_epochs_bar(read):
     assert points(run)["mAP50-95"] == [[1, "0.5"], [2, "0.6"]]
 
 
-def test_two_ultralytics_results_in_one_epoch_are_a_warning(read):
-    [run] = read(YOLO_HEADER + "".join(yolo_row(2) + yolo_result(v) for v in (0.5, 0.6)))
-    assert any(note.warning and "out of order" in note.text for note in run.notes)
+@pytest.mark.parametrize(("second", "warns"), [(0.6, True), (0.5, False)])
+def test_two_ultralytics_results_in_one_epoch_are_a_warning(read, second, warns):
+    [run] = read(YOLO_HEADER + "".join(yolo_row(2) + yolo_result(v) for v in (0.5, second)))
+    assert any(note.warning and "out of order" in note.text for note in run.notes) == warns
 
 
 def test_a_detectron2_crash_in_the_first_iteration_is_no_point(read):

@@ -22,6 +22,7 @@ _FILLER = (
     r"(?:global|total|current|cur|train|training|num|n|i|id|idx|index|no|number|count|val|eval"
     r"|当前)"
 )
+_OF_EACH = r"\b(?:per|each|by) class\b|\bclass ?wise\b"
 _FACTORS = {"k": 10**3, "K": 10**3, "M": 10**6}
 
 
@@ -229,6 +230,8 @@ class _Reader:
             return
         if vocabulary.is_no_point(name) or compiled(_PROSE).search(name) or self._is_in_list(gap):
             return
+        if compiled(_OF_EACH).search(words(name)) and self._is_followed_by_number(gap):
+            return
         if own := phase(name):
             self._inherited = own if " " in name else ""
         inherits = self._inherited if vocabulary.is_result(name) else ""
@@ -240,4 +243,7 @@ class _Reader:
 
     def _is_in_list(self, gap: int) -> bool:
         opens = self._texts[gap].rstrip().endswith(("[", "("))
-        return opens and gap + 1 < len(self._whole) and self._is_comma(gap + 1)
+        return opens and self._is_followed_by_number(gap)
+
+    def _is_followed_by_number(self, gap: int) -> bool:
+        return gap + 1 < len(self._whole) and self._is_comma(gap + 1)

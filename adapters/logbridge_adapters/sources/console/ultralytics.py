@@ -36,6 +36,7 @@ class Yolo(Decoder):
         """Rows above the first header. W&B's capture loses lines, and reorders others."""
         self._amid_epoch = False
         self._validated: int | None = None
+        self._validated_cells = ""
 
     def read(self, line: Line) -> Iterator[Event | Redraw]:
         text = line.text
@@ -86,10 +87,10 @@ class Yolo(Decoder):
             return Note("a row does not fit its header", line.number, warning=True)
         if self._amid_epoch and epoch > 1 and self._validated not in (epoch - 1, epoch):
             epoch -= 1  # the next epoch's bar got ahead of it
-        if epoch == self._validated:
+        if epoch == self._validated and cells != self._validated_cells:
             text = "an epoch has two results, so the log is out of order; results.csv is not"
             return Note(text, line.number, warning=True)
-        self._validated = epoch
+        self._validated, self._validated_cells = epoch, cells
         return Row(epoch, _values(self._validation, cells), validation=True)
 
 

@@ -55,10 +55,12 @@ class Progress:
 
 
 def _sightings(curve: Curve, counts: Sequence[float]) -> Iterator[tuple[int, float, bool]]:
-    """A heading that mostly moves on says the same twice only if it was begun anew."""
-    is_heading = not curve.track.values and 2 * movement(counts).rises > len(counts)
+    """A line that mostly moves on has the same count twice only if it was begun anew."""
+    moves_on = 2 * movement(counts).rises > len(counts)
     for index, place in enumerate(curve.places):
-        yield place, counts[index], is_heading and index > 0 and counts[index - 1] == counts[index]
+        is_anew = moves_on and index > 0 and counts[index - 1] == counts[index]
+        is_anew = is_anew and (not curve.track.values or curve.differs_from_previous(index))
+        yield place, counts[index], is_anew
 
 
 class Movement(NamedTuple):
@@ -133,6 +135,7 @@ def step_counter(curve: Curve, epochs: Sequence[float] | None) -> Counter | None
             is_global = "global" in words(counter.label)
             rank = (
                 counter.role == "unknown",
+                counter.role == "unknown" and 2 * moves.rises < len(curve),
                 counter == BAR_COUNT,
                 moves.resets > 0,
                 not is_global,

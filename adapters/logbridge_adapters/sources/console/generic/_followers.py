@@ -24,7 +24,10 @@ def follow(curve: Curve, progress: Progress, notes: list[Note]) -> list[Curve]:
     is_periodic = len(amid) > 2 and len({b - a for a, b in pairwise(sorted(amid))}) == 1
     is_regular = (is_periodic or 2 * len(amid) >= len(counts) - 1) and track.has_assignments
     is_mostly_amid = 3 * sum(at in amid for at in positions) >= len(curve) > 1
-    if not is_mostly_amid or is_regular + track.has_measure + track.varies < 2:
+    is_measured = track.has_measure and (
+        track.has_assignments or track.has_fractions or track.has_result
+    )
+    if not is_mostly_amid or is_regular + is_measured + track.varies < 2:
         return []
     if positions[0] < 0 and _precedes_its_counter(curve, positions, progress):
         positions = [at + 1 for at in positions]

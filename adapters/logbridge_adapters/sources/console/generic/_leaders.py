@@ -53,6 +53,9 @@ class Leaders:
         stepped = list(map(self._first_passes, stepped))
         for curve in stepped:
             curve.steps, curve.fine = self._global_steps(curve), True
+            if is_crowded(curve, curve.steps):
+                text = "a line has many values at each step, so its counter may be the wrong one"
+                self._notes.append(Note(text, curve.track.first_line, warning=True))
         return stepped
 
     def _is_aside(self, curve: Curve) -> bool:

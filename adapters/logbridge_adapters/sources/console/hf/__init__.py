@@ -4,23 +4,30 @@ from collections.abc import Iterator
 
 from logbridge.events import Event
 from logbridge.scanning.bars import last_bar
+from logbridge.scanning.numbers import compiled
 from logbridge.sources import Confidence, Log, Source
 from logbridge_adapters.sources._transformers import native_name
 from logbridge_adapters.sources.console.hf.dicts import split_dicts
 
-_OWN_NAMES = ({"loss", "learning_rate", "epoch"}, {"train_runtime"}, {"eval_runtime"})
+_TRAINING_NAMES = {"loss", "learning_rate", "epoch"}
+_OWN_LOSS = r"\bloss ?[:=] ?\d"
+_MANY_LINES = 20
 
 
 def detect(log: Log) -> Confidence:
     if "'epoch': " not in log.head_text and "_runtime': " not in log.head_text:
         return Confidence.NONE
-    confidence = Confidence.NONE
+    confidence, is_timed = Confidence.NONE, False
     for line in log.head:
         for _, entry in split_dicts(line.text):
-            if entry and any(names <= entry.values.keys() for names in _OWN_NAMES):
+            if entry and entry.values.keys() >= _TRAINING_NAMES:
                 return Confidence.CERTAIN
+            is_timed |= bool(entry and entry.values.keys() & {"train_runtime", "eval_runtime"})
             if entry and not confidence and "loss" in entry.values:
                 confidence = Confidence.GENERIC
+    # A script that prints its losses in its own way has its curve there, and not in the dicts.
+    if is_timed and (confidence or len(compiled(_OWN_LOSS).findall(log.head_text)) < _MANY_LINES):
+        return Confidence.CERTAIN
     # A home-made loop can print `loss` and `epoch` too, but seldom beside a bar.
     has_bar = confidence and any(last_bar(line.text) for line in log.head)
     return Confidence.LIKELY if has_bar else Confidence.NONE

@@ -66,14 +66,21 @@ class OpenBars:
     def training(self, entry: Entry) -> Progress | None:
         """The bar that most likely counts the steps of the launch that printed `entry`."""
         if entry.is_training or entry.is_summary:
-            unfinished = [bar for bar in self._stack if bar.mark.step < bar.mark.total]
+            unfinished = list(filter(self._is_running, self._stack))
             if unfinished and unfinished[-1] in self._stack[-2:]:
                 return unfinished[-1]
         if entry.epoch is None and not entry.is_summary:
             return None  # an evaluation before training began
         newest = self._stack[-2:]
-        unfinished = [bar for bar in newest if bar.mark.step < bar.mark.total]
+        unfinished = list(filter(self._is_running, newest))
         return max(unfinished or newest, key=lambda bar: bar.mark.elapsed, default=None)
+
+    def _is_running(self, bar: Progress) -> bool:
+        """A launch that died before its first dict leaves a bar, which the next one outlasts."""
+        later = (other.mark for other in self._stack[self._stack.index(bar) + 1 :])
+        return bar.mark.step < bar.mark.total and not any(
+            mark.total == bar.mark.total and mark.elapsed > bar.mark.elapsed for mark in later
+        )
 
     @property
     def newest(self) -> Progress | None:

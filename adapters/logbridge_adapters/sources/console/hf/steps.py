@@ -8,7 +8,7 @@ from typing import NamedTuple
 from logbridge.events import Note
 from logbridge_adapters.sources.console.hf.between import place
 from logbridge_adapters.sources.console.hf.dicts import Entry, Side
-from logbridge_adapters.sources.console.hf.interval import Facts, fit_interval, logs_by_epoch
+from logbridge_adapters.sources.console.hf.interval import Facts, Fit, fit_interval, logs_by_epoch
 
 _MOST = 0.8
 
@@ -60,6 +60,10 @@ def _number_regular(entries: Sequence[Entry], facts: Facts) -> Numbering:
     if fit := fit_interval(entries, facts):
         origin = f"a logging interval of {fit.interval}, worked out from `epoch` and the totals"
         doubt = Note(f"steps are estimated: intervals other than {fit.interval} fit the log too")
+        if _falls_behind(entries, fit):
+            why = "the bar gets ever further ahead of the dicts, so some are missing"
+            doubt = Note(f"{why} and later steps are too low", warning=True)
+            return Numbering(fit.steps, origin, doubt=doubt)
         return Numbering(fit.steps, origin, doubt=None if fit.unique else doubt)
 
     for side in sides:
@@ -80,6 +84,13 @@ def _lacks_redraw(entry: Entry) -> bool:
     if after and before and after.step > before.step > 1 and after.elapsed > before.elapsed + 2:
         return True
     return after is not None and after.step == entry.drawn("before") + 1
+
+
+def _falls_behind(entries: Sequence[Entry], fit: Fit) -> bool:
+    """Buffered dicts catch up with the bar at each flush. After lost ones they never do."""
+    lags = [e.after.step - step for e, step in zip(entries, fit.steps, strict=True) if e.after]
+    early, late = lags[: len(lags) // 2], lags[len(lags) // 2 :]
+    return bool(early) and min(late) - min(early) > 3 * fit.interval + fit.steps[-1] / 50
 
 
 def _keeps_up(entries: Sequence[Entry], steps: Sequence[int]) -> bool:
