@@ -225,3 +225,10 @@ def test_a_scripts_own_losses_outweigh_a_closing_evaluation():
     losses = "".join(f"step {n} loss: 1.{n}\n" for n in range(1, 31))
     [run] = read(losses + "{'eval_loss': 1.25, 'eval_runtime': 2.5, 'epoch': 3.0}\n")
     assert len(run.series["loss"]) == 30
+
+
+@pytest.mark.parametrize("before", [4, 5])
+def test_a_lone_dict_stands_at_the_round_step_beside_it(before):
+    fields = "'loss': 0.9, 'learning_rate': 0.1, 'epoch': 0.2"
+    [run] = read(f"{bar(before, 52, 0)}\r  \r{{{fields}}}\n{bar(before + 1, 52, 0)}")
+    assert points(run) == [(5, 0.9)]

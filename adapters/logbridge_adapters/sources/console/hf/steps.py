@@ -83,7 +83,8 @@ def _lacks_redraw(entry: Entry) -> bool:
     before, after = entry.before, entry.after
     if after and before and after.step > before.step > 1 and after.elapsed > before.elapsed + 2:
         return True
-    return after is not None and after.step == entry.drawn("before") + 1
+    # One step on, it is the redraw of a stale bar if that step is a round one.
+    return after is not None and after.step == entry.drawn("before") + 1 and after.step % 5 > 0
 
 
 def _falls_behind(entries: Sequence[Entry], fit: Fit) -> bool:
