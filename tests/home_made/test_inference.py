@@ -446,3 +446,22 @@ def test_an_epoch_that_is_run_again_keeps_the_line_below_it(read):
 def test_a_list_by_class_and_generated_code_are_no_points(read):
     [run] = read(thrice("Epoch {n} loss {loss}\nDice per class: {acc}, 0.5\nreturn {n}"))
     assert curves(run) == {"loss": LOSS}
+
+
+def test_each_of_several_bars_over_epochs_gives_a_curve(read):
+    one = "".join(bar("", n, 5, f", loss=0.{n}, val_acc={n}.5") for n in range(1, 6))
+    [run] = read(f"{one}\n{one}\n")
+    assert list(run.series["val_acc"].steps) == [1, 2, 3, 4, 5] * 2
+
+
+def test_a_second_stage_is_not_taken_for_validation_of_the_first(read):
+    first = "".join(f"Epoch {n} loss 0.{n}\n" for n in range(1, 9))
+    second = "".join(f"Epoch {n} loss 1.{n}\n" + "Validating\n" * (n % 2 == 0) for n in range(1, 9))
+    [run] = read(first + second)
+    assert {name: len(one) for name, one in run.series.items()} == {"loss": 16}
+
+
+def test_a_schedulers_remark_is_no_point(read):
+    remark = "Epoch {n}: adjusting learning rate of group 0 to 0.{n}"
+    [run] = read(thrice(remark + "\nEpoch {n} loss {loss}"))
+    assert list(run.series) == ["loss"]

@@ -45,7 +45,8 @@ _NO_POINT = (
 _REMARK = (
     r"(?i)\b(?:sav(?:e|ed|ing)|improv(?:ed|ement|ing)|decreased|increased|reduc(?:ed|ing)|did not"
     r"|higher|better|new (?:best|high|record)|early[ -]?stop\w*|stopp(?:ed|ing)|load(?:ed|ing)"
-    r"|resum(?:ed?|ing)|restor(?:ed|ing)|final|skipp(?:ed|ing)|\w*warning|achieved|reached|converged)\b|保存"
+    r"|resum(?:ed?|ing)|restor(?:ed|ing)|final|skipp(?:ed|ing)|\w*warning|achieved|reached|converged"
+    r"|adjusting)\b|保存"
 )
 
 

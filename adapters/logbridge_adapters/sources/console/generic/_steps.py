@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Iterator, Sequence
 
 from logbridge.events import Note
+from logbridge.scanning.vocabulary import phase
 from logbridge_adapters.sources.console.generic._counters import (
     Progress,
     epoch_counter,
@@ -77,7 +78,8 @@ class Plan:
         if epochs:
             spans_run = len(set(epochs[: end + 1])) > 2
         else:
-            spans_run = end >= len(curve) - 2 and not curve.track.validates
+            is_only_bar = end >= len(curve) - 2
+            spans_run = not curve.track.validates and (is_only_bar or _keeps_validating(curve, end))
         return curve.last_state_of_each_count() if spans_run else curve.last_state_of_each_bar()
 
     def _keeps_to_epochs(self) -> bool:
@@ -145,6 +147,15 @@ class Plan:
         return moves.rises_within > moves.rises / 3 and (
             moves.falls > 0 or len(set(positions)) == 1
         )
+
+
+def _keeps_validating(curve: Curve, end: int) -> bool:
+    """A bar in which validation results keep changing counts epochs, and not batches."""
+    results = set()
+    for found, numbers in map(curve.track.line, curve.lines[: end + 1]):
+        pairs = zip(found.values, numbers, strict=True)
+        results.add(str([n for one, n in pairs if phase(one.name) in ("val", "test")]))
+    return len(results) > 3
 
 
 def _epochs(curves: list[Curve]) -> Progress:

@@ -58,8 +58,13 @@ class Track:
         if not self.headings:
             return [self]
         counts = list(zip(*self.counts.values(), strict=True))
-        plain = {count for index, count in enumerate(counts) if index not in self.headings}
-        if 2 * sum(counts[index] in plain for index in self.headings) <= len(self.headings):
+        edges = [-1, *self.headings, len(self)]
+        # Only the lines around it count: an earlier stage or launch has the same counts too.
+        repeats = sum(
+            counts[at] in counts[before + 1 : at] + counts[at + 1 : after]
+            for before, at, after in zip(edges, edges[1:], edges[2:], strict=False)
+        )
+        if 2 * repeats <= len(self.headings):
             return [self]  # the heading ended an epoch, and the next epoch's line followed
         parts: dict[Phase, Track] = {}
         for index in range(len(self)):
