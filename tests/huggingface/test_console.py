@@ -214,11 +214,12 @@ def test_the_bar_of_a_launch_that_died_before_its_first_dict_is_not_followed():
     assert points(run) == trainer.loss
 
 
-def test_lost_dicts_that_nothing_places_are_a_warning():
+def test_lost_dicts_are_a_warning_and_the_rest_keep_up_with_the_bar():
     dicts = "{{'loss': 1.{0}, 'learning_rate': 0.1, 'epoch': 0.0}}\n"
     lines = (dicts.format(n) if n % 5 else f"{bar(n, 10**6, n)}\n" for n in range(1, 200))
     [run] = read(f"{bar(0, 10**6, 0)}\n" + "".join(lines))
     assert any(note.warning and "missing" in note.text for note in run.notes)
+    assert [step for step, _ in points(run)][:-4] == [n for n in range(1, 195) if n % 5]
 
 
 def test_a_scripts_own_losses_outweigh_a_closing_evaluation():

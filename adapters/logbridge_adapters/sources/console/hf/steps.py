@@ -1,7 +1,7 @@
 """Number the dicts that come at the logging interval, by the best evidence that the log has."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import mode
 from typing import NamedTuple
 
@@ -62,8 +62,8 @@ def _number_regular(entries: Sequence[Entry], facts: Facts) -> Numbering:
         doubt = Note(f"steps are estimated: intervals other than {fit.interval} fit the log too")
         if _falls_behind(entries, fit):
             why = "the bar gets ever further ahead of the dicts, so some are missing"
-            doubt = Note(f"{why} and later steps are too low", warning=True)
-            return Numbering(fit.steps, origin, doubt=doubt)
+            doubt = Note(f"{why} and steps are estimated from the bar", warning=True)
+            return Numbering(_caught_up(entries, fit), origin, doubt=doubt)
         return Numbering(fit.steps, origin, doubt=None if fit.unique else doubt)
 
     for side in sides:
@@ -92,6 +92,18 @@ def _falls_behind(entries: Sequence[Entry], fit: Fit) -> bool:
     lags = [e.after.step - step for e, step in zip(entries, fit.steps, strict=True) if e.after]
     early, late = lags[: len(lags) // 2], lags[len(lags) // 2 :]
     return bool(early) and min(late) - min(early) > 3 * fit.interval + fit.steps[-1] / 50
+
+
+def _caught_up(entries: Sequence[Entry], fit: Fit) -> list[int]:
+    """The lag that no later dict makes up for is that of the dicts lost so far."""
+    lags = [e.after.step - step for e, step in zip(entries, fit.steps, strict=True) if e.after]
+    lasting = list(accumulate(reversed(lags), min))
+    first, lost, steps = lasting[-1], 0, []
+    for entry, step in zip(entries, fit.steps, strict=True):
+        if entry.after:
+            lost = (lasting.pop() - first) // fit.interval
+        steps.append(step + lost * fit.interval)
+    return steps
 
 
 def _keeps_up(entries: Sequence[Entry], steps: Sequence[int]) -> bool:
