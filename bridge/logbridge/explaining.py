@@ -18,6 +18,7 @@ from logbridge.scanning.bars import last_bar
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.shapes import message, split, value
 from logbridge.scanning.suggestions import suggest
+from logbridge.secrets import redact
 from logbridge.sources import Line, Log, Source
 
 _MOST_READ = 20
@@ -149,6 +150,8 @@ def _explanation(log: _WatchedLog, source: Source | None) -> Explanation:
     unread: list[LineShape] = []
     for shape in [*read, *others[: 10 * _MOST_UNREAD]]:
         shape.pattern = suggest(_words_of(shape.example), shape.example)
+        shape.example = redact(shape.example)
+        shape.series = dict.fromkeys(map(redact, shape.series))
         if shape.pattern and not shape.series:
             unread.append(shape)
     return Explanation(str(log.location), read, unread[:_MOST_UNREAD])

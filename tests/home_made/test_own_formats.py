@@ -160,3 +160,14 @@ def test_the_pattern_for_a_refused_log_can_be_pasted(folder, template, steps):
     assert inspect(flag, pattern).exit_code == 0
     [run] = logbridge.read("run.log", options=logbridge.Options(pattern=[pattern]))
     assert [(list(one.steps), list(one.values)) for one in run.series.values()] == [(steps, values)]
+
+
+def test_explain_shows_no_secret_and_its_pattern_still_reads_the_line(folder):
+    line = "tick {0}/9 api_key=sesame wobble 0.{0}5 hf_" + 34 * "q" + " gain 1.{0}\n"
+    (folder / "run.log").write_text("".join(map(line.format, (1, 2, 3))))
+    printed = inspect("--explain", "--json").stdout
+    assert "sesame" not in printed
+    assert "qqq" not in printed
+    [shape] = json.loads(printed)["shapes"][0]["unread"]
+    [run] = logbridge.read("run.log", options=logbridge.Options(pattern=[shape["pattern"]]))
+    assert list(run.series["wobble"].values) == [0.15, 0.25, 0.35]

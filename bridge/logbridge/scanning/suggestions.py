@@ -7,6 +7,7 @@ from logbridge.scanning.labels import Labels, labels
 from logbridge.scanning.numbers import number
 from logbridge.scanning.patterns import COUNTERS, LinePattern
 from logbridge.scanning.shapes import Shape, split, value
+from logbridge.secrets import REDACTED, redact
 
 _RESERVED = {*COUNTERS, "epoch", "pairs", "timestamp", "elapsed"}
 _MAX_FIELDS = 60
@@ -15,12 +16,15 @@ _MAX_LEAD_CHARACTERS = 60
 
 def suggest(text: str, line: str) -> str | None:
     """A pattern for `text`, which is part of `line`. It has been tried on that line."""
-    shape, printed = split(text)
+    shape, printed = split(redact(text))
     names = _field_names(shape, printed)
     if not names or len(shape.whole) > _MAX_FIELDS:
         return None
     wanted = [repr(value(printed[gap])) for gap in sorted(names)]
-    for pattern in (_template(shape, names), _regex(shape, names)):
+    for pattern in (
+        _template(shape, names).replace(REDACTED, "{}"),
+        _regex(shape, names).replace(re.escape(REDACTED), ".*?"),
+    ):
         found = LinePattern(pattern).read(line) or {}
         if [repr(number(field)) for field in found.values()] == wanted:
             return pattern
