@@ -48,7 +48,7 @@ def test_encodings_and_line_ends(encoding, ending):
 def test_a_legacy_code_page_is_reported_and_can_be_named():
     log = log_of("потеря 1\n".encode("cp1251"))
     list(log.lines())
-    assert "--encoding" in str(*log.notes)
+    assert any(note.warning and "--encoding" in note.text for note in log.notes)
     assert texts("потеря 1\n".encode("cp1251"), encoding="cp1251") == ["потеря 1"]
 
 

@@ -61,6 +61,7 @@ CAPTURES = {
     "colours": each_line("\x1b[32m{}\x1b[0m"),
     "kubectl": each_line("2024-05-06T07:08:09.123456789Z {}"),
     "journal": each_line("May 06 07:08:09 node7 python[4242]: {}"),
+    "non-breaking spaces": lambda text: text.replace(" ", "\xa0"),
     "compose": each_line("trainer-1  | {}"),
     "docker": docker_json,
 }
@@ -91,6 +92,14 @@ def test_savings(case):
 @over(CONSOLES)
 def test_captures(case):
     assert that_differ(case, CAPTURES) == {}
+
+
+@over(CONSOLES)
+def test_lines_that_end_in_a_carriage_return_alone(case):
+    def whole(path):
+        return [(points(r), r.params, r.time_kind != "unknown" and r.time_kind) for r in read(path)]
+
+    assert that_differ(case, {"old Mac": lambda text: re.sub(r"\r?\n", "\r", text)}, whole) == {}
 
 
 @over(TEXTS)

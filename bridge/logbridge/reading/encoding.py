@@ -11,6 +11,8 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _CONTROL = re.compile(r"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
+# Words in GBK or Cyrillic are long runs of such bytes, some of which pass for UTF-8.
+_GARBLED = re.compile(r"[\udc80-\udcff][\x80-\u07ff\udc80-\udcff]{3}")
 _AS_WINDOWS_1252 = {
     0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)
 }
@@ -35,7 +37,12 @@ def is_binary(head: bytes, encoding: str) -> bool:
     return bool(head) and (not written or odd > 0.03 * len(written))
 
 
-def decode(chunks: Iterable[bytes], encoding: str, on_legacy: Callable[[], None]) -> Iterator[str]:
+def decode(
+    chunks: Iterable[bytes],
+    encoding: str,
+    on_legacy: Callable[[], None],
+    on_garbled: Callable[[], None] = lambda: None,
+) -> Iterator[str]:
     """Bytes that are not UTF-8 are read as Windows-1252. A cut last character is dropped."""
     decoder = codecs.getincrementaldecoder(encoding)()
     for chunk in chunks:
@@ -45,5 +52,8 @@ def decode(chunks: Iterable[bytes], encoding: str, on_legacy: Callable[[], None]
         except UnicodeDecodeError:
             on_legacy()
             decoder.errors = "surrogateescape"
-            text = decoder.decode(chunk).translate(_AS_WINDOWS_1252)
+            text = decoder.decode(chunk)
+            if _GARBLED.search(text):
+                on_garbled()
+            text = text.translate(_AS_WINDOWS_1252)
         yield text.replace("\ufeff", "")  # appended files repeat the mark

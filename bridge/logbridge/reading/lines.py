@@ -10,7 +10,7 @@ from logbridge.events import Time
 from logbridge.limits import MAX_LINE_CHARACTERS
 from logbridge.reading.pasted import find_wrapping, is_filler
 from logbridge.reading.prefixes import Prefixes
-from logbridge.reading.terminal import plain
+from logbridge.reading.terminal import plain, with_line_feeds
 
 _OPENING_LINES = 20_000
 
@@ -32,8 +32,11 @@ class Line(NamedTuple):
 
 
 def clean_lines(chunks: Iterable[str], fleeting: Fleeting | None = None) -> Iterator[Line]:
-    blocks = map(plain, whole_lines(chunks))
+    blocks: Iterator[str] = map(plain, whole_lines(chunks))
     first = next(blocks, "")
+    if _lacks_line_feeds(first):
+        first = with_line_feeds(first)
+        blocks = (with_line_feeds(one) if _lacks_line_feeds(one) else one for one in blocks)
     opening = first.split("\n", _OPENING_LINES)[:_OPENING_LINES]
     wrapping = find_wrapping(opening)
     unwrap = wrapping.unwrap
@@ -63,6 +66,10 @@ def clean_lines(chunks: Iterable[str], fleeting: Fleeting | None = None) -> Iter
             if ending:
                 number += 1
                 time = rank = None
+
+
+def _lacks_line_feeds(block: str) -> bool:
+    return block.endswith("\r") and "\n" not in block
 
 
 def _thinned(states: list[str], fleeting: Fleeting) -> Iterator[str]:

@@ -80,5 +80,7 @@ class Log:
 
     def _clean(self, chunks: Iterator[bytes], fleeting: Fleeting | None = None) -> Iterator[Line]:
         legacy = Note("bytes that are not UTF-8 were read as Windows-1252; --encoding overrules")
-        texts = decode(chunks, self._encoding, partial(self.notes.add, legacy))
+        garbled = Note("garbled text can spoil names; try --encoding, as with gbk", warning=True)
+        add = self.notes.add
+        texts = decode(chunks, self._encoding, partial(add, legacy), partial(add, garbled))
         return clean_lines(texts, fleeting)

@@ -14,6 +14,7 @@ _SPELLED_COLOUR = re.compile(
 )
 _REDRAW = re.compile(r"\x08{4,}+\r?|\x08{1,3}+\r")
 _RUBBED_OUT = re.compile(r"[^\x08\r\n]\x08")
+_BAR = re.compile(r"%\||it/s|s/it|\d/\d++ (?:\[[=>.]|━)")
 _LINE_END = re.compile(r"(?<!\r)\r++\n")
 
 
@@ -21,6 +22,8 @@ def plain(text: str) -> str:
     """Text in which "\\n" ends a line and "\\r" ends a state that was drawn over."""
     if "\0" in text:
         text = text.replace("\0", "")
+    if "\xa0" in text:  # as web pages align text
+        text = text.replace("\xa0", " ")
     if "\x1b" in text:
         text = _CUT_ESCAPE.sub("", _ESCAPE.sub("", _TO_FIRST_COLUMN.sub("\r", text)))
     if "[" in text and "[0m" in text:  # one character is found far faster
@@ -33,3 +36,9 @@ def plain(text: str) -> str:
     if "\r" in text and "\r\n" in text:
         text = _LINE_END.sub("\n", text)
     return text
+
+
+def with_line_feeds(text: str) -> str:
+    """For a log whose lines all end in "\\r": only its bars were drawn over."""
+    *states, rest = text.split("\r")
+    return "".join(state + ("\r" if _BAR.search(state) else "\n") for state in states) + rest

@@ -84,8 +84,8 @@ def scan(log: Log, decoder: Decoder, lines: Iterable[Line] | None = None) -> Ite
             None if log.options.pattern or log.options.formats else decoder.is_fleeting
         )
     for line in _unglued(lines, decoder.opening) if decoder.opening else lines:
-        if "\xa0" in line.text or line.text[-1] == "\t":  # as web pages and spreadsheets align it
-            line = line._replace(text=line.text.replace("\xa0", " ").rstrip() or " ")
+        if line.text[-1] == "\t":  # as spreadsheets pad it
+            line = line._replace(text=line.text.rstrip() or " ")
         is_clipped = len(line.text) == _CAPTURE_WIDTH
         safe = line._replace(text=uncut(line.text)) if is_clipped else tail.safe(line)
         taken = False
