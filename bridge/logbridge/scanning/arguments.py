@@ -3,8 +3,9 @@
 import ast
 import warnings
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
-from logbridge.limits import MAX_SETTINGS_BYTES
+from logbridge.limits import MAX_SETTINGS_BYTES, MAX_SETTINGS_VALUES
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.vocabulary import is_result
 
@@ -15,6 +16,9 @@ _LABELLED = (
     r"|h(?:yper)?[-_ ]?param(?:eter)?s) ?[:=]? ?(?=\{['\"])"
 )
 _CONFIG_CLASS = r"(?<=\w)(?:Config|Args|Arguments|Settings|Params|Options)\((?=\w++=)"
+_PIECE = r"\w++|\S"
+_MAX_PIECES = 4 * MAX_SETTINGS_VALUES  # a syntax tree takes about 500 bytes for each
+_MAX_INTEGER_BITS = 2000  # Python refuses to print a much longer one
 _BATCH_SIZE = r"(?i)batch_?size': \d"  # tells a dict with no label from data and from metrics
 
 
@@ -67,7 +71,9 @@ def literal(text: str) -> object:
 
 
 def _parse(text: str) -> ast.Module | None:
-    if len(text) > MAX_SETTINGS_BYTES:
+    if len(text) > MAX_SETTINGS_BYTES or any(
+        islice(compiled(_PIECE).finditer(text), _MAX_PIECES, None)
+    ):
         return None
     try:
         with warnings.catch_warnings(action="ignore"):  # such as a Windows path's `\d`
@@ -78,6 +84,10 @@ def _parse(text: str) -> ast.Module | None:
 
 def _data(node: ast.expr, spelling: str | None = None) -> object:
     match node:
+        case ast.Constant(int() as value) | ast.UnaryOp(_, ast.Constant(int() as value)) if (
+            value.bit_length() > _MAX_INTEGER_BITS
+        ):
+            return spelling or "..."
         case ast.Constant(str() | int() | float() | None as value):
             return value
         case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):

@@ -2,21 +2,29 @@
 
 
 class GlobalSteps:
-    """Epochs may differ in length. Those before the log's first are taken to be as long as it."""
+    """Epochs may differ in length. Those before the log's first are taken to be as long as it.
 
-    def __init__(self, first_epoch: int) -> None:
+    An epoch that comes again with another total is another job's, and counts like the log's first.
+    """
+
+    def __init__(self, first_epoch: int, *, has_totals: bool = True) -> None:
         self.latest: int | None = None
         """The step of the latest training line."""
         self._first_epoch = first_epoch
         self._epoch: int | None = None
         self._starts: dict[int, int] = {}
         self._length = 0
+        self._has_totals = has_totals
+        self._lengths: dict[int, int] = {}
 
     def step(self, epoch: int, within: int, length: int) -> int:
         if epoch != self._epoch:
             if self._epoch is not None and epoch > self._epoch:
                 skipped = epoch - self._epoch - 1
                 self._starts[epoch] = self._starts[self._epoch] + self._length + skipped * length
+            elif self._has_totals and self._lengths.get(epoch, length) != length:
+                self._starts, self._lengths = {}, {}
+            self._lengths[epoch] = length
             self._starts.setdefault(epoch, max(0, epoch - self._first_epoch) * length)
         self._epoch, self._length = epoch, length
         self.latest = self._starts[epoch] + within

@@ -12,7 +12,8 @@ EPOCH = (
 )
 STEP = (
     r"steps?|iters?|iterations?|it|itr|ite|(?:mini)?batch(?:es)?|updates?|upd|timesteps?"
-    r"|g?step|globalstep|niter|paso|шаг|步数?|迭代(?:次数)?|训练次数|批次"
+    r"|g?step|globalstep|niter|paso|шаг|итерация|iteraci[oó]n|itération|iteração|schritt"
+    r"|步数?|迭代(?:次数)?|训练次数|批次"
 )
 REPETITION = r"fold|run|seed|trial|repeat|split|stage|phase|pid|process|thread|line|port|job|exp"
 PARTS = ("class", "client", "layer", "task", "agent", "worker", "label", "rank", "gpu", "player")
@@ -54,7 +55,7 @@ _WORD_BORDER = (
     r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[\u4e00-\u9fff])(?=[A-Za-z])"
 )
 FINISHED = (
-    r"(?i)^\W{0,20}(?:training (?:is |has )?(?:complete|finished|done|ended)"
+    r"(?i)^\W{0,20}(?:ok: )?(?:training (?:is |has )?(?:complete|finished|done|ended)"
     r"|(?:finished|done|end of) training)(?!\W*(?:for )?epoch)"
 )
 

@@ -14,7 +14,7 @@ _SCORE = (
 )
 _ROUND = rf"\[(\d{{1,9}})\]\s++(?={_SCORE})"
 _LIGHTGBM_CLI = rf"\[LightGBM\] \[Info\] Iteration: ?(\d{{1,9}}), (\S++ \S++) : ({NUMBER})"
-_CATBOOST = r"(?<!\S)(\d{1,9}):\s++(?=learn: )"
+_CATBOOST = r"(?<!\S)(\d{1,9}):\s++(?=learn: |test: \S++\s++best: )"  # a GPU may omit `learn`
 _CATBOOST_TOTAL = r"total: (.{1,30}?)\s++remaining"
 _BEFORE_RECAP = ("est iteration is:", "Best iteration:")
 _ENDINGS = (
@@ -30,7 +30,7 @@ _ENDINGS = (
 class Boosting(Decoder):
     """Folds and searches count from the start again, within one launch."""
 
-    opening = r"\[\d++\]\t|(?<!\S)\d++:\s++learn: "
+    opening = r"\[\d++\]\t|(?<!\S)\d++:\s++(?:learn|test): "
 
     def __init__(self) -> None:
         self._recap_follows = False
@@ -63,7 +63,8 @@ def _scores(text: str) -> Iterator[tuple[str, float]]:
 
 def detect(log: Log) -> Confidence:
     text = log.head_text
-    signs = {"learn: ": _CATBOOST, "Iteration:": _LIGHTGBM_CLI, "]\t": _ROUND, "] ": _ROUND}
+    signs = {"learn: ": _CATBOOST, "best: ": _CATBOOST, "Iteration:": _LIGHTGBM_CLI}
+    signs |= {"]\t": _ROUND, "] ": _ROUND}
     ours = any(word in text and compiled(sign).search(text) for word, sign in signs.items())
     return Confidence.LIKELY if ours else Confidence.NONE
 

@@ -10,6 +10,7 @@ from logbridge.sources import Confidence, Line, Log, Source
 
 _JSON = r'\{"epoch": \d'
 _PIPES = r"\bepoch (\d{3,9})(?: \| valid on ['\"]?([\w.-]{1,80})['\"]? subset)?(:| \|) "
+_EARLY_VALIDATION = r'subset \| valid[_ ]loss |"epoch": \d++, "valid_loss'  # no `num_updates` yet
 _SIGN = r'(?:\{"epoch": \d|\bepoch \d{3,9}(?::| \|) ).{0,4000}?num_updates(?:": "| |=)\d'
 
 
@@ -18,15 +19,22 @@ class Fairseq(Decoder):
 
     def __init__(self) -> None:
         self._on_bar: float | None = None
+        self._step: int | None = None
 
     def read(self, line: Line) -> Iterator[Event]:
         text = line.text
         if "num_updates" in text and (values := self._values(text)):
             counter = next((name for name in values if name.endswith("num_updates")), "")
             if (step := values.pop(counter, None)) is not None and step.is_integer():
-                yield Row(int(step), {n: v for n, v in values.items() if "best_" not in n})
+                self._step = int(step)
+                yield Row(self._step, _points(values))
             elif line.ending:
                 yield Note("a line with no num_updates was skipped", line.number, warning=True)
+        elif compiled(_EARLY_VALIDATION).search(text):
+            if self._step is None:
+                yield Note("an evaluation with no training line before it was left out")
+            else:
+                yield Row(self._step, _points(self._values(text)))
         elif "{'_name': " in text and (settings := mapping(text[text.index("{") :])):
             yield Launch()
             yield Params(settings)
@@ -57,6 +65,10 @@ class Fairseq(Decoder):
             if previous == self._on_bar:
                 return {}
         return {"epoch": epoch, **values}
+
+
+def _points(values: dict[str, float]) -> dict[str, float]:
+    return {name: value for name, value in values.items() if "best_" not in name}
 
 
 def detect(log: Log) -> Confidence:

@@ -50,6 +50,9 @@ class _Planned(Decoder):
         self._progress = plans[0].progress if plans else Progress()
         self._stale: int | None = None
         """Which count was in force when the latest launch announced itself."""
+        self._epochs = plans[0].epochs if plans else Progress()
+        self._finished_in: int | None = None
+        """Which epoch was in force when training last said that it had finished."""
 
     def read(self, line: Line) -> Decoded:
         self._place += 1
@@ -57,29 +60,38 @@ class _Planned(Decoder):
             self.heading = line if self._progress.changes_at(self._place) else None
         if self._next and self._next[0] == self._place:
             while self._next and self._next[0] == self._place:
-                _, row, is_counted = self._next
-                yield self._unless_stale(row, line, is_counted=is_counted)
+                _, row, curve = self._next
+                yield self._unless_stale(row, line, curve)
                 self._next = next(self._rows, None)
         elif line.ending != "\r":
             if self._banner and _timeless(line) in self._banner:
                 self._stale = self._progress.index_at(self._place)
                 yield Launch()
             elif "raining" in line.text and compiled(vocabulary.FINISHED).match(_timeless(line)):
+                self._finished_in = self._epochs.index_at(self._place) if self._epochs else None
                 yield FINISHED
 
-    def _unless_stale(self, row: Row, line: Line, *, is_counted: bool) -> Row | Note:
-        """A launch's values must not stand at the last step of the launch before it."""
-        if is_counted or self._stale != self._progress.index_at(self._place):
+    def _unless_stale(self, row: Row, line: Line, curve: Curve) -> Row | Note:
+        """Values must not pass for those of a training that has ended."""
+        is_numbered = curve.fine and not curve.step and not curve.epoch
+        if is_numbered and self._finished_in == self._epochs.index_at(self._place):
+            text = "a line with no counter after the end of training was left out"
+            return Note(text, line.number, warning=True)
+        if (
+            curve.fine
+            or curve.epoch
+            or curve.step
+            or self._stale != self._progress.index_at(self._place)
+        ):
             self._stale = None
         if self._stale is None or self._stale < 0 or row.step != self._progress.counts[self._stale]:
             return row
         return Note("a line above its launch's first counter was left out", line.number)
 
 
-def _rows(curve: Curve, names: dict[Labels, list[str]]) -> Iterator[tuple[int, Row, bool]]:
+def _rows(curve: Curve, names: dict[Labels, list[str]]) -> Iterator[tuple[int, Row, Curve]]:
     track = curve.track
     series = curve.counters_as_series()
-    is_counted = bool(curve.fine or curve.epoch or curve.step)
     for index, (place, line, step) in enumerate(
         zip(curve.places, curve.lines, curve.steps, strict=True)
     ):
@@ -89,7 +101,7 @@ def _rows(curve: Curve, names: dict[Labels, list[str]]) -> Iterator[tuple[int, R
             values.setdefault(name, counts[index])
         is_open = line == len(track) - 1 and BAR_COUNT in track.counts
         is_open = is_open and track.counts[BAR_COUNT][line] != track.kind.bar
-        yield place, Row(step, values, provisional=is_open), is_counted
+        yield place, Row(step, values, provisional=is_open), curve
 
 
 def _banner(log: Log, plans: Sequence[Plan]) -> set[str]:

@@ -100,7 +100,8 @@ class Leaders:
             max(total, count) if total else count + (counts[0] == 0)
             for count, total in zip(counts, totals, strict=True)
         )
-        steps = GlobalSteps(int(min(epochs[0], 1) if totals[0] else epochs[0]))
+        first = min(epochs[0], 1) if totals[0] else epochs[0]
+        steps = GlobalSteps(int(first), has_totals=bool(totals[0]))
         return list(map(steps.step, map(int, epochs), map(int, counts), map(int, lengths)))
 
     def _in_order(self, curves: list[Curve]) -> list[Curve]:

@@ -31,12 +31,12 @@ class Plan:
     def __init__(self, tracks: Sequence[Track]) -> None:
         self.notes: list[Note] = []
         curves = self._with_counters([Curve.of(track) for track in tracks])
-        leaders = Leaders(curves, self._epochs, self.notes)
+        leaders = Leaders(curves, self.epochs, self.notes)
         self._leaders = leaders.curves
         self.origin = leaders.origin or _epochs_name(curves)
-        self.progress = Progress([(c, c.steps) for c in self._leaders]) or self._epochs
+        self.progress = Progress([(c, c.steps) for c in self._leaders]) or self.epochs
         self._by_epoch = self._keeps_to_epochs()
-        self._landmarks = self._epochs if self._by_epoch else self._every_sighting(curves)
+        self._landmarks = self.epochs if self._by_epoch else self._every_sighting(curves)
 
         led = {curve.track for curve in self._leaders}
         others = [curve for curve in curves if curve.track.values and curve.track not in led]
@@ -50,11 +50,11 @@ class Plan:
         for curve in curves:
             curve.epoch = epoch_counter(curve)
         # Bars go to stderr, which can run ahead of the prints, so their epochs come second.
-        self._epochs = _epochs([curve for curve in curves if not curve.is_bar])
+        self.epochs = _epochs([curve for curve in curves if not curve.is_bar])
         curves = [self._settled(curve) for curve in curves]
-        self._epochs = self._epochs or _epochs(curves)
+        self.epochs = self.epochs or _epochs(curves)
         for curve in curves:
-            curve.step = step_counter(curve, self._epochs.epochs_of(curve))
+            curve.step = step_counter(curve, self.epochs.epochs_of(curve))
         return curves
 
     def _note_unread(self, others: list[Curve]) -> None:
@@ -74,7 +74,7 @@ class Plan:
         if BAR_COUNT not in curve.counts:
             return curve
         end = curve.bar_ends()[0]
-        epochs = self._epochs.epochs_of(curve)
+        epochs = self.epochs.epochs_of(curve)
         if epochs:
             spans_run = len(set(epochs[: end + 1])) > 2
         else:
@@ -84,10 +84,10 @@ class Plan:
 
     def _keeps_to_epochs(self) -> bool:
         """Whether steps are too sparse, or too loosely printed, to place an epoch's lines."""
-        if not self._epochs:
+        if not self.epochs:
             return False
         loose = all(curve.step == BAR_COUNT for curve in self._leaders)
-        return loose or len(self.progress) < len(self._epochs) - 1
+        return loose or len(self.progress) < len(self.epochs) - 1
 
     def _every_sighting(self, curves: list[Curve]) -> Progress:
         """`Evaluating at step 500` places the lines below it better than the last training line."""

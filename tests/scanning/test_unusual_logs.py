@@ -1,0 +1,119 @@
+"""Kinds of real logs that were once misread."""
+
+import tracemalloc
+from datetime import UTC, datetime
+
+import pytest
+
+import logbridge
+from logbridge.scanning.epochs import GlobalSteps
+
+STEPS = "step 1 loss 0.5\nstep 2 loss 0.25\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8"):
+        path = tmp_path / "job.out"
+        path.write_bytes(text.encode(encoding))
+        [run] = logbridge.read(path, options=logbridge.Options(timezone=UTC))
+        return run
+
+    return read
+
+
+def points(run):
+    return {name: list(zip(s.steps, s.values, strict=True)) for name, s in run.series.items()}
+
+
+def warnings(run):
+    return " ".join(note.text for note in run.notes if note.warning)
+
+
+@pytest.mark.parametrize("value", ["{{{}: 1}}", "{{-{}: 1}}", "{{({},): 1}}", "[{}]", "{}"])
+def test_a_setting_that_python_cannot_print_costs_nothing_else(read, value):
+    run = read(f"Namespace(a={value.format('0x' + 'f' * 5000)}, lr=0.1)\n{STEPS}")
+    assert (run.params["lr"], points(run)) == (0.1, {"loss": [(1, 0.5), (2, 0.25)]})
+
+
+@pytest.mark.parametrize("joint", [",", "|"])
+def test_a_huge_setting_is_not_parsed(read, joint):
+    text = f"Namespace(a=[{f'1{joint}' * 250_000}1], lr=0.1)\n{STEPS}"
+    tracemalloc.start()
+    try:
+        run = read(text)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert run.params["lr"] == 0.1
+    assert peak < 100 * len(text)
+
+
+def test_an_epoch_that_comes_again_with_another_total_starts_its_own_count():
+    steps = GlobalSteps(first_epoch=1)
+    counters = [(1, 5, 100), (2, 5, 100), (3, 5, 100), (2, 5, 10), (3, 5, 10)]
+    assert [steps.step(*counter) for counter in counters] == [5, 105, 205, 15, 25]
+
+
+def test_a_resume_with_no_totals_keeps_its_offsets(read):
+    counts = [(1, 10), (1, 20), (2, 5), (2, 20), (3, 10), (3, 20), (2, 10), (2, 20)]
+    run = read("".join(f"epoch {e} batch {i} loss 0.{n}5\n" for n, (e, i) in enumerate(counts)))
+    assert list(run.series["loss"].steps) == [10, 20, 25, 40, 50, 60, 30, 40]
+
+
+def test_catboost_with_no_training_score(read):
+    line = "{0}:\ttest: {1}\tbest: {1} ({0})\ttotal: 2.5s\tremaining: 9s\n"
+    run = read(line.format(0, 0.625) + line.format(50, 0.75))
+    assert points(run) == {"test": [(0, 0.625), (50, 0.75)]}
+
+
+def test_the_log_file_of_build_nanogpt(read):
+    run = read("0 val 9.5000\n0 hella 0.2500\n0 train 9.250000\n1 train 9.125000\n")
+    assert points(run) == {
+        "val": [(0, 9.5)],
+        "hella": [(0, 0.25)],
+        "train": [(0, 9.25), (1, 9.125)],
+    }
+
+
+def test_early_fairseq_validates_at_the_latest_update(read):
+    run = read(
+        "| epoch 001 | loss 7.5 | num_updates 40 | lr 0.25\n"
+        "| epoch 001 | valid on 'valid' subset | valid_loss 7.25\n"
+    )
+    assert points(run)["val/valid_loss"] == [(40, 7.25)]
+
+
+@pytest.mark.parametrize(
+    ("header", "is_settled"),
+    [
+        ("21/03/04 10:00:0{} INFO Tracker:", True),
+        ("21-03-04 10:00:0{}.000 - INFO:", True),
+        ("[03/04/21 10:00:0{}] INFO", True),
+        ("04/03/21 10:00:0{} -", False),
+    ],
+)
+def test_a_year_of_two_digits(read, header, is_settled):
+    run = read("".join(f"{header.format(n)} [{n}]\ttrain-rmse:0.{n}5\n" for n in range(3)))
+    assert (run.time_kind == "recorded") == is_settled
+    if is_settled:
+        assert run.start == datetime(2021, 3, 4, 10, tzinfo=UTC).timestamp()
+
+
+def test_losses_after_the_end_of_training_do_not_lengthen_its_curve(read):
+    epochs = (f"Epoch {e}\n" + "".join(f"Loss: {e}.{n}5\n" for n in range(6)) for e in (1, 2))
+    run = read("".join(epochs) + "Finished training\nLoss: 7.5\nLoss: 8.5\n")
+    assert points(run)["Loss"][-1] == (12, 2.55)
+    assert "after the end of training" in warnings(run)
+
+
+@pytest.mark.parametrize("word", ["Итерация", "Iteración", "Schritt"])
+def test_iterations_in_other_languages(read, word):
+    lines = (f"L-BFGS {word}: {n}0 | loss: 0.{n}5\n" for n in (1, 2, 3, 4, 5))
+    run = read("Epoch 1 | acc: 0.5\nEpoch 2 | acc: 0.75\n" + "".join(lines))
+    assert list(run.series["loss"].steps) == [10, 20, 30, 40, 50]
+
+
+def test_another_code_page_is_a_warning_but_a_western_one_is_not(read):
+    assert "--encoding" in warnings(read(f"开始训练模型\n{STEPS}", "gbk"))
+    assert not warnings(read(f"créée à l'été\n{STEPS}", "cp1252"))
