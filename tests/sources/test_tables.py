@@ -357,3 +357,9 @@ def test_short_attempts_in_one_file_stay_a_log_as_it_grows(read, rows):
     epochs = [0, 1, 2, 0, 1, 0, 1, 0][:rows]
     (run,) = read("epoch,loss\n" + "".join(f"{e},0.{9 - n}\n" for n, e in enumerate(epochs)))
     assert list(run.series["loss"].steps) == epochs
+
+
+def test_the_number_of_updates_is_a_finer_step_than_the_epoch(read):
+    records = ({"epoch": 1 + n // 2, "loss": 9.5 - n, "num_updates": 50 + 50 * n} for n in range(4))
+    (run,) = read(lines(*records))
+    assert list(run.series["loss"].steps) == [50, 100, 150, 200]

@@ -17,7 +17,7 @@ _EPISODE = rf"{_OF_THE_RUN}(?:episode|ep){_NUMBERED}"
 _COUNTERS = (
     r"(?:\w+_)?global_?(?:step|iter|iteration)s?",
     rf"{_OF_THE_RUN}step{_NUMBERED}",
-    rf"{_OF_THE_RUN}(?:iteration|iter|itr|it){_NUMBERED}",
+    rf"{_OF_THE_RUN}(?:iteration|iter|itr|it){_NUMBERED}|num_updates",
     rf"{_OF_THE_RUN}(?:(?:mini_?)?batch|update){_NUMBERED}",
     _EPOCH,
     _EPISODE,
