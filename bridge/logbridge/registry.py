@@ -1,5 +1,7 @@
 """Find formats and trackers through their entry points, and load them only when needed."""
 
+from __future__ import annotations
+
 import logging
 import pkgutil
 from collections.abc import Iterator
@@ -7,11 +9,14 @@ from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from logbridge.errors import UsageError
 from logbridge.options import Options
-from logbridge.sinks import Tracker
 from logbridge.sources import Source
+
+if TYPE_CHECKING:
+    from logbridge.sinks import Tracker
 
 _log = logging.getLogger("logbridge")
 
@@ -43,6 +48,8 @@ def source(name: str, options: Options | None = None) -> Source:
 
 @cache
 def trackers() -> dict[str, Tracker]:
+    from logbridge.sinks import Tracker  # commands that only read start without it
+
     found = (_resolve(entry.value) for entry in entry_points(group="logbridge.sinks"))
     return {tracker.name: tracker for tracker in found if isinstance(tracker, Tracker)}
 

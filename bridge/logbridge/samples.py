@@ -4,9 +4,17 @@ import heapq
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice, repeat
 from operator import itemgetter
+from typing import NamedTuple
 
 from logbridge.run import Series
-from logbridge.sinks import Sample
+
+
+class Sample(NamedTuple):
+    """A row as a sink gets it: legal names, and a time in seconds since 1970."""
+
+    time: float
+    step: int
+    values: Mapping[str, float]
 
 
 def samples(series: Mapping[str, Series]) -> Iterator[Sample]:

@@ -14,6 +14,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from logbridge.events import Attachment, Outcome, ParamValue
 from logbridge.locks import folder_lock, machine_lock
 from logbridge.run import Series
+from logbridge.samples import Sample
 
 __all__ = [
     "Address",
@@ -54,14 +55,6 @@ class Limits:
     """What the tracker gives back for infinity."""
     lock_is_complete: bool = False
     """`Sink.lock` keeps out every other importer, so no twin of a run can appear."""
-
-
-class Sample(NamedTuple):
-    """A row as a sink gets it: legal names, and a time in seconds since 1970."""
-
-    time: float
-    step: int
-    values: Mapping[str, float]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,9 +1,11 @@
 """The options that commands share. Each has a `LOGBRIDGE_*` variable of the same name."""
 
+from __future__ import annotations
+
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
@@ -14,7 +16,9 @@ from logbridge.cli.values import converted
 from logbridge.errors import UsageError
 from logbridge.events import Outcome
 from logbridge.options import OnRestart, Options
-from logbridge.targets import Target
+
+if TYPE_CHECKING:
+    from logbridge.targets import Target
 
 
 class _Words(click.types.StringParamType):
@@ -222,6 +226,8 @@ def options_from(given: Mapping[str, Any]) -> Options:
 
 
 def targets_from(given: Mapping[str, Any]) -> list[Target]:
+    from logbridge.targets import Target
+
     chosen = [registry.tracker(name) for name in dict.fromkeys(given["to"])]
     used = {setting.name for tracker in chosen for setting in tracker.settings}
     source = click.get_current_context().get_parameter_source

@@ -18,15 +18,15 @@ _DATA = (
 _PROSE_AND_CODE = "py|pyi|pyx|ipynb|sh|bash|sbatch|c|cc|cpp|cu|h|hpp|js|ts|css|html?|java|go|rs|rst"
 _PACKING = r"(?:\.(?:tar|zip|gz|bz2|xz|zst))*"
 
-_BULK = re.compile(rf"(?i)\.(?:{_WEIGHTS}|{_DATA}){_PACKING}$")
-_NEVER_A_LOG = re.compile(
+_BULK = rf"(?i)\.(?:{_WEIGHTS}|{_DATA}){_PACKING}$"
+_NEVER_A_LOG = (
     rf"(?i)\.(?:{_PROSE_AND_CODE}|toml|lock|tex)$|^\._"
     r"|^(?:readme|licen[sc]e|changelog|contributing|model_card|dockerfile|makefile)(?:$|[._-])"
     r"|^(?:tokenizer|vocab)\.json$|^(?:merges|vocab|requirements)\.txt$|\.index\.json$"
 )
-_ARCHIVE = re.compile(r"(?i)\.(?:zip|tar|tar\.(?:gz|bz2|xz|zst)|tgz|tbz2?|txz|tzst)$")
-_PACKED_MODEL = re.compile(r"(?i)model|checkpoint|ckpt|weights")
-_LOG_LIKE = re.compile(
+_ARCHIVE = r"(?i)\.(?:zip|tar|tar\.(?:gz|bz2|xz|zst)|tgz|tbz2?|txz|tzst)$"
+_PACKED_MODEL = r"(?i)model|checkpoint|ckpt|weights"
+_LOG_LIKE = (
     r"(?i)(?:\.(?:log|out|err|wandb)(?:\.\d+)?|^std(?:out|err)(?:\.txt)?|tfevents.*"
     r"|(?<![a-z])(?:logs?|metrics|history|progress|losse?s?|trainer_state)(?![a-z])"
     r".*\.(?:txt|[ct]sv|jsonl?|ndjson))(?:\.(?:gz|bz2|xz|zst))?$"
@@ -65,24 +65,24 @@ _NO_RUNS_BESIDE = (
 
 def is_bulk(name: str) -> bool:
     """Weights, arrays and media. An event file's name ends in its host's, which can be anything."""
-    return bool(_BULK.search(name)) and "tfevents" not in name
+    return bool(re.search(_BULK, name)) and "tfevents" not in name
 
 
 def is_never_a_log(name: str) -> bool:
     hosted = "tfevents" in name and not name.startswith("._")
-    return not hosted and bool(_BULK.search(name) or _NEVER_A_LOG.search(name))
+    return not hosted and bool(re.search(_BULK, name) or re.search(_NEVER_A_LOG, name))
 
 
 def is_archive_name(name: str) -> bool:
-    return bool(_ARCHIVE.search(name))
+    return bool(re.search(_ARCHIVE, name))
 
 
 def is_packed_model(name: str) -> bool:
-    return bool(_PACKED_MODEL.search(name))
+    return bool(re.search(_PACKED_MODEL, name))
 
 
 def looks_like_a_log(name: str) -> bool:
-    return bool(_LOG_LIKE.search(name))
+    return bool(re.search(_LOG_LIKE, name))
 
 
 def is_tool_folder(name: str, siblings: Collection[str]) -> bool:
