@@ -110,8 +110,6 @@ SETTINGS = {
     "long YAML": (with_yaml, f"a: {[0] * 2000}", "limit of 1,000 values"),
     "deep Python": (with_python, "a = " + "[" * 150 + "]" * 150, "100 levels"),
     "long Python": (with_python, f"a = {[0] * 2000}", "limit of 1,000 values"),
-    "a huge number": (with_python, "a = 0x" + "f" * 5000, "digits"),
-    "a huge key": (with_python, "a = {0x" + "f" * 5000 + ": 1}", "digits"),
 }
 
 
@@ -122,6 +120,11 @@ def test_settings_beyond_a_limit_cost_a_warning_and_not_the_run(kind, monkeypatc
     run = read(text)
     assert run.points and not run.params
     assert any(limit in note.text for note in run.notes if note.warning)
+
+
+def test_a_number_too_long_to_print_is_elided():
+    huge = "0x" + "f" * 5000
+    assert with_python(f"a = {huge}\nb = {{{huge}: 1}}").params == {"a": "...", "b/...": 1}
 
 
 def test_yaml_is_only_data():
