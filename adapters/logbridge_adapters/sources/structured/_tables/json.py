@@ -14,6 +14,7 @@ _MAX_CHROME_LINES = 200
 _OPENING = r'(?m)^[ \t]*+(?:\{\s*+"|\[\s*+[\[{])'
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"\s*+")
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
 # All that can be left of a value that the end of the text cuts short.
 _STUMP = r'\s*+(?:"(?:[^"\\\n]|\\.)*+\\?|[-+.\w\\]*+)\s*+'
 
@@ -51,6 +52,9 @@ def objects_in(line: Line) -> list[dict[str, Any]]:
         except RecursionError:
             raise _too_deep(line.number) from None
         except ValueError:
+            bare = re.sub(_STRING, "", text)
+            if sum(map(bare.count, "[{")) - sum(map(bare.count, "]}")) > MAX_NESTING:
+                raise _too_deep(line.number) from None
             break
         records.append(record)
         if at == len(text):
@@ -84,7 +88,7 @@ def json_document(text: str) -> Document:
     start = _skip(text, opening.start())
     try:
         try:
-            return Document(_DECODER.raw_decode(text, start)[0], None)
+            return Document(_shallow(_DECODER.raw_decode(text, start)[0]), None)
         except ValueError as error:
             return Document(_salvage(text, start, 0), _damage(text, getattr(error, "pos", start)))
     except RecursionError:
@@ -97,6 +101,16 @@ def head_document(text: str) -> Any:
         return json_document(text).value
     except InputError:
         return None
+
+
+def _shallow(document: Any) -> Any:
+    """How deep the parser itself goes depends on the version of Python."""
+    level = [document]
+    for _ in range(MAX_NESTING):
+        inner = (one.values() if type(one) is dict else one for one in level)
+        if not (level := [v for values in inner for v in values if type(v) in (dict, list)]):
+            return document
+    raise _too_deep(None)
 
 
 def _salvage(text: str, at: int, depth: int) -> Any:
