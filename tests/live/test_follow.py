@@ -126,11 +126,11 @@ def test_rotation_loses_and_doubles_nothing(how):
 
 def test_a_new_run_at_the_same_path_is_a_new_run():
     append("log.jsonl", rows(1, 2, 3))
-    with following("log.jsonl", "--to", "tensorboard", "--json") as process:
+    # It ends by itself: a signal could land between a write and the counting of it.
+    with following("log.jsonl", "--to", "tensorboard", "--json", "--idle-timeout", 10) as process:
         until(lambda: curves() == [points(1, 2, 3)])
         Path("log.jsonl").write_text(rows(0, 4, 8))
         until(lambda: curves() == [points(0, 4, 8), points(1, 2, 3)])
-        process.terminate()
         results = json.loads(process.communicate()[0])["results"]
     assert [(one["action"], one["written"]) for one in results] == [("created", 3)] * 2
     Path("log.jsonl").write_text(rows(1, 2, 3))
