@@ -1,5 +1,8 @@
 """Bounds on untrusted input. Each lies far above any real log; docs/guarantees.md lists them."""
 
+import re
+from itertools import accumulate
+
 from logbridge.errors import InputError
 
 MAX_LINE_CHARACTERS = 64 * 2**20
@@ -18,6 +21,13 @@ EXPANSION_ALLOWANCE_BYTES = 128 * 2**20
 """The ratio is enforced only beyond this many bytes, since small files can shrink very far."""
 
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+_DEEPER = {"[": 1, "{": 1, "]": -1, "}": -1}
+
+
+def json_depths(text: str) -> list[int]:
+    """How deep JSON text is nested at its start and after each token. It need not be valid."""
+    tokens = re.findall(r'"(?:[^"\\\n]|\\.)*+"?|[][{}]', text)
+    return list(accumulate((_DEEPER.get(token, 0) for token in tokens), initial=0))
 
 
 def check_series(count: int) -> None:

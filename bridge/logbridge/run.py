@@ -5,6 +5,8 @@ from __future__ import annotations
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
+from operator import lt
 from typing import TYPE_CHECKING, NamedTuple
 
 from logbridge.errors import missing_extra
@@ -20,6 +22,10 @@ class Point(NamedTuple):
     step: int
     value: float
     time: float
+
+
+def rises(steps: Sequence[int]) -> bool:
+    return all(map(lt, steps, islice(steps, 1, None)))
 
 
 @dataclass(frozen=True)

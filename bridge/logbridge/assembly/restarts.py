@@ -9,14 +9,14 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, islice
-from operator import lt
+from itertools import accumulate
 from typing import TypeAlias
 
 from logbridge.assembly.draft import Column
 from logbridge.assembly.notes import Notes, listed
 from logbridge.events import Note
 from logbridge.options import OnRestart
+from logbridge.run import rises
 
 Columns: TypeAlias = Mapping[str, Column]
 
@@ -31,8 +31,8 @@ _TREATMENT = {
 def unruly(columns: Columns) -> list[str]:
     """The series whose steps do not simply rise. Only they need the rules below."""
     distinct = {id(column.steps): column.steps for column in columns.values()}
-    rises = {key: all(map(lt, steps, islice(steps, 1, None))) for key, steps in distinct.items()}
-    return [name for name, column in columns.items() if not rises[id(column.steps)]]
+    rising = {key: rises(steps) for key, steps in distinct.items()}
+    return [name for name, column in columns.items() if not rising[id(column.steps)]]
 
 
 def without_repeats(columns: Columns, notes: Notes) -> Columns:

@@ -15,7 +15,7 @@ from logbridge.cli.config import load_config
 from logbridge.cli.values import converted
 from logbridge.errors import UsageError
 from logbridge.events import Outcome
-from logbridge.options import OnRestart, Options
+from logbridge.options import DateOrder, Decimal, Names, OnRestart, Options
 
 if TYPE_CHECKING:
     from logbridge.targets import Target
@@ -89,12 +89,12 @@ def reading() -> list[click.Parameter]:
         flag(
             "--decimal",
             "The decimal mark, where a table's `1,234` is ambiguous.",
-            type=click.Choice(["point", "comma"]),
+            type=click.Choice(get_args(Decimal)),
         ),
         flag(
             "--date-order",
             "Day or month first, where a table's `03/04/2024` is ambiguous.",
-            type=click.Choice(["dmy", "mdy"]),
+            type=click.Choice(get_args(DateOrder)),
         ),
         flag("--rank RANK", "Whose lines to read, where ranks differ."),
         flag("--include GLOB", "Keep only these series. Repeatable.", multiple=True),
@@ -170,7 +170,7 @@ def tracking() -> list[click.Parameter]:
         flag(
             "--names",
             "The log's own series names (the default), or those that its framework would log.",
-            type=click.Choice(["log", "native"]),
+            type=click.Choice(get_args(Names)),
         ),
         retry_for(),
         flag("--max-rate POINTS", "Send or read at most this many points a second.", type=float),

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from itertools import accumulate
 
 from logbridge import registry
 from logbridge.errors import InputError
-from logbridge.limits import MAX_NESTING, TOO_DEEP
+from logbridge.limits import MAX_NESTING, TOO_DEEP, json_depths
 from logbridge.locations import Location
 from logbridge.options import Options
 from logbridge.sources import Confidence, Log, Source
@@ -14,7 +13,6 @@ from logbridge.sources import Confidence, Log, Source
 # Downloads, a config dump or a whole script can precede the first step.
 _LONG_HEAD_BYTES = 4 * 2**20
 _JSON = r'\s*(?:\{\s*"|\[\s*[\[{])'
-_DEEPER = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
 class UnrecognisedError(InputError):
@@ -48,7 +46,8 @@ def detect(location: Location, options: Options) -> Source:
         )
     if log.is_binary:
         raise UnrecognisedError("it is a binary file, in no format that logbridge reads")
-    if _json_depth(log.head_text) > MAX_NESTING:
+    # Detectors pass over what they cannot read, so the cause has to be found again.
+    if re.match(_JSON, log.head_text) and max(json_depths(log.head_text)) > MAX_NESTING:
         raise UnrecognisedError(f"it is {TOO_DEEP}")
     if len(heads[-1].head_bytes) == _LONG_HEAD_BYTES and len(heads[-1].head) == 1:
         raise UnrecognisedError(
@@ -59,12 +58,6 @@ def detect(location: Location, options: Options) -> Source:
         "no training metrics were recognised in it; `logbridge inspect --explain` shows its "
         "numeric lines, and --pattern or --format says how to read them"
     )
-
-
-def _json_depth(text: str) -> int:
-    """Detectors pass over what they cannot read, so the cause has to be found again."""
-    tokens = re.findall(r'"(?:[^"\\\n]|\\.)*+"?|[][{}]', text) if re.match(_JSON, text) else []
-    return max(accumulate(_DEEPER.get(token, 0) for token in tokens), default=0)
 
 
 def _candidates(options: Options) -> list[list[Source]]:

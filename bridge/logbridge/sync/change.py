@@ -128,7 +128,7 @@ def next_change(plan: Plan, match: Match, stored: Mapping[str, Series] | None) -
     attachments = plan.attachments if match.lead >= 0 and old.attached != _attached(plan) else ()
     restated = record.shown != (match.stored.outcome or old.shown)
     # A further file of the run must find it later, even if it adds nothing now.
-    more_files = len(old.keys) < _MAX_KEYS and not set(plan.identity.openings) <= set(old.keys)
+    more_files = len(old.keys) < _MAX_KEYS and plan.has_a_file_unknown_to(old)
     news = (
         points,
         ended,

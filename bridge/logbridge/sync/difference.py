@@ -7,12 +7,10 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
-from operator import lt
 from typing import NamedTuple, TypeVar
 
 from logbridge.assembly.agreement import agree, pair_series
-from logbridge.run import Series
+from logbridge.run import Series, rises
 from logbridge.sinks import Limits
 
 Key = TypeVar("Key")
@@ -53,16 +51,14 @@ class Difference:
     def unexplained(self, *allowances: Mapping[str, int]) -> list[NamedPoint]:
         """The extra points beyond what the allowances, by step, account for."""
         left: Counter[str] = sum(map(Counter, allowances), Counter())
-        return [p for p in self.extra if not (_spend(left, str(p.step)) or _spend(left, ANY_STEP))]
+        return [p for p in self.extra if not _is_allowed(left, p.step)]
 
     def spare(self, stored: Mapping[str, Series], *allowances: Mapping[str, int]) -> Counter[int]:
         """By step: the extra points, and those allowed for in series that the plan now lacks."""
         left: Counter[str] = sum(map(Counter, allowances), Counter())
         left.subtract(str(point.step) for point in self.extra)
         gone = (one.steps for name, one in stored.items() if left and name not in self.planned)
-        kept = (
-            s for steps in gone for s in steps if _spend(left, str(s)) or _spend(left, ANY_STEP)
-        )
+        kept = (step for steps in gone for step in steps if _is_allowed(left, step))
         return Counter(point.step for point in self.extra) + Counter(kept)
 
     def first(self, extra: Sequence[NamedPoint]) -> str:
@@ -120,7 +116,7 @@ def _compare_series(
     values, held = as_stored(ours.values, limits), as_stored(theirs.values, limits)
     shared = min(len(ours), len(theirs))
     order: Sequence[int] = range(len(ours))
-    if len(theirs) < len(ours) and not all(map(lt, ours.steps, islice(ours.steps, 1, None))):
+    if len(theirs) < len(ours) and not rises(ours.steps):
         # Launches with one seed repeat each other. Only its time shows which one is stored.
         moments = {round(time, 3) for time in theirs.times}
         order = sorted(order, key=lambda at: round(ours.times[at], 3) not in moments)
@@ -149,6 +145,10 @@ def _compare_series(
 def _alike(a: array[float], b: array[float]) -> bool:
     """By their bytes too, or one NaN would send a long series the slow way."""
     return a.tobytes() == b.tobytes() or a == b
+
+
+def _is_allowed(left: Counter[str], step: int) -> bool:
+    return _spend(left, str(step)) or _spend(left, ANY_STEP)
 
 
 def _spend(left: Counter[Key], key: Key) -> bool:

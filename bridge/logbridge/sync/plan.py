@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from operator import lt
 
 from logbridge import registry
 from logbridge._version import __version__
@@ -18,7 +17,7 @@ from logbridge.assembly.params import storable
 from logbridge.errors import InputError
 from logbridge.events import Attachment, Note, ParamValue
 from logbridge.options import Options
-from logbridge.run import Run, Series
+from logbridge.run import Run, Series, rises
 from logbridge.sinks import Limits
 from logbridge.sync.names import legal_names
 from logbridge.sync.record import Record
@@ -66,6 +65,9 @@ class Plan:
     def is_mixed_with(self, record: Record) -> bool:
         """Whether files of several formats are involved, each with its own names and rounding."""
         return record.mixed or self.identity.mixed or record.format != self.run.format
+
+    def has_a_file_unknown_to(self, record: Record) -> bool:
+        return not set(self.identity.openings) <= set(record.keys)
 
     def provenance(self, with_times: bool) -> dict[str, str]:
         """Where the run came from, and what was done to it on the way."""
@@ -162,7 +164,7 @@ class Plan:
 
 def _told_apart(series: Series) -> Series:
     """Some trackers merge points with equal step, value and millisecond: move such a twin on."""
-    if all(map(lt, series.steps, islice(series.steps, 1, None))):
+    if rises(series.steps):
         return series
     latest: dict[tuple[int, str], float] = {}
     times = array("d")

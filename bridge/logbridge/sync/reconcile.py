@@ -157,7 +157,7 @@ class _Upload(Visit):
             change = self._claimed(change, max(own, match.record.job_points))
         if change and change.points and (parts := self._parts(finding)):
             raise conflict(f"its files were imported one by one, as {len(parts) + 1} runs")
-        self.hints += on_stored_run(self.run, match, change.points if change else {}, points or {})
+        self.hints += on_stored_run(self.plan, match, change.points if change else {}, points or {})
         self.warnings += warnings_on(self.run, match)
         if self._action == "unchanged":
             if match.record.born == self._born or (change and self.options.replace):

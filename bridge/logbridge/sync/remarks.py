@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from logbridge.run import Run, Series
 from logbridge.sync.matching import Finding, Match
+from logbridge.sync.plan import Plan
 
 _GOOD_TIMES = ("recorded", "derived")
 
@@ -20,16 +21,16 @@ def on_new_run(run: Run, finding: Finding) -> Iterator[str]:
 
 
 def on_stored_run(
-    run: Run, match: Match, added: Mapping[str, Series], stored: Mapping[str, Series]
+    plan: Plan, match: Match, added: Mapping[str, Series], stored: Mapping[str, Series]
 ) -> Iterator[str]:
-    record = match.record
+    run, record = plan.run, match.record
     if match.partial:
         yield "the stored run is made of several logs, and this is one of them"
     elif match.lead < 0:
         yield "the stored run already contains this log, and goes further"
     elif run.time_kind in _GOOD_TIMES and record.time_kind not in _GOOD_TIMES:
         yield "stored points keep their made-up times; --replace gives better dates"
-    elif record.time_kind == "derived" and _has_a_further_file(run, match):
+    elif record.time_kind == "derived" and plan.has_a_file_unknown_to(record):
         yield "stored points keep their derived times; --replace may give better dates"
     if match.lead >= 0 and record.format != run.format:
         yield (
@@ -52,10 +53,6 @@ def warnings_on(run: Run, match: Match) -> Iterator[str]:
             f"it counts as one run with {other}, because one begins with all of the other. If "
             "they are two, import the shorter with --status finished --replace, then the longer"
         )
-
-
-def _has_a_further_file(run: Run, match: Match) -> bool:
-    return not set(run._identity.openings) <= set(match.record.keys)
 
 
 def _precede(added: Mapping[str, Series], stored: Mapping[str, Series]) -> bool:

@@ -87,17 +87,20 @@ def _lacks_redraw(entry: Entry) -> bool:
     return after is not None and after.step == entry.drawn("before") + 1 and after.step % 5 > 0
 
 
+def _lags(entries: Sequence[Entry], fit: Fit) -> list[int]:
+    return [e.after.step - step for e, step in zip(entries, fit.steps, strict=True) if e.after]
+
+
 def _falls_behind(entries: Sequence[Entry], fit: Fit) -> bool:
     """Buffered dicts catch up with the bar at each flush. After lost ones they never do."""
-    lags = [e.after.step - step for e, step in zip(entries, fit.steps, strict=True) if e.after]
+    lags = _lags(entries, fit)
     early, late = lags[: len(lags) // 2], lags[len(lags) // 2 :]
     return bool(early) and min(late) - min(early) > 3 * fit.interval + fit.steps[-1] / 50
 
 
 def _caught_up(entries: Sequence[Entry], fit: Fit) -> list[int]:
     """The lag that no later dict makes up for is that of the dicts lost so far."""
-    lags = [e.after.step - step for e, step in zip(entries, fit.steps, strict=True) if e.after]
-    lasting = list(accumulate(reversed(lags), min))
+    lasting = list(accumulate(reversed(_lags(entries, fit)), min))
     first, lost, steps = lasting[-1], 0, []
     for entry, step in zip(entries, fit.steps, strict=True):
         if entry.after:

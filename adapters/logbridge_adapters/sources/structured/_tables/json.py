@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 
 from logbridge.errors import InputError
 from logbridge.events import Note
-from logbridge.limits import MAX_NESTING, TOO_DEEP
+from logbridge.limits import MAX_NESTING, TOO_DEEP, json_depths
 from logbridge.sources import Line
 
 _MAX_CHROME_LINES = 200
 _OPENING = r'(?m)^[ \t]*+(?:\{\s*+"|\[\s*+[\[{])'
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"\s*+")
-_STRING = r'"(?:[^"\\]|\\.)*+"?'
 # All that can be left of a value that the end of the text cuts short.
 _STUMP = r'\s*+(?:"(?:[^"\\\n]|\\.)*+\\?|[-+.\w\\]*+)\s*+'
 
@@ -52,8 +51,7 @@ def objects_in(line: Line) -> list[dict[str, Any]]:
         except RecursionError:
             raise _too_deep(line.number) from None
         except ValueError:
-            bare = re.sub(_STRING, "", text)
-            if sum(map(bare.count, "[{")) - sum(map(bare.count, "]}")) > MAX_NESTING:
+            if json_depths(text)[-1] > MAX_NESTING:
                 raise _too_deep(line.number) from None
             break
         records.append(record)
