@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 from logbridge.errors import InputError
 from logbridge.events import Time
 from logbridge.limits import MAX_LINE_CHARACTERS
+from logbridge.reading.interruptions import mended
 from logbridge.reading.pasted import find_wrapping, is_filler
 from logbridge.reading.prefixes import Prefixes
 from logbridge.reading.terminal import plain, with_line_feeds
@@ -32,7 +33,7 @@ class Line(NamedTuple):
 
 
 def clean_lines(chunks: Iterable[str], fleeting: Fleeting | None = None) -> Iterator[Line]:
-    blocks: Iterator[str] = map(plain, whole_lines(chunks))
+    blocks: Iterator[str] = map(mended, map(plain, whole_lines(chunks)))
     first = next(blocks, "")
     if _lacks_line_feeds(first):
         first = with_line_feeds(first)

@@ -1,0 +1,31 @@
+"""A library's message on stderr can land in the middle of a line of buffered stdout."""
+
+import pytest
+
+LOSSES = [0.912345, 0.823456, 0.734567, 0.645678, 0.556789]
+TEXT = "".join(f"Step {n}00 Loss {loss}\n" for n, loss in enumerate(LOSSES))
+THIRD = TEXT.index("Step 200")
+MESSAGES = [
+    "/usr/lib/plot.py:24: UserWarning: no display\n  warnings.warn(text)\n",
+    "2019-06-09 13:45:03.014305: W model.h:202] a stop event had no start\n",
+    "WARNING:tensorflow:From saver.py:9: it is deprecated.\nInstructions:\nUse another.\n\n",
+]
+
+
+@pytest.mark.parametrize("message", MESSAGES)
+def test_a_line_is_whole_wherever_a_message_cuts_it(read, message):
+    for at in range(THIRD, TEXT.index("Step 300")):
+        [run] = read(TEXT[:at] + message + TEXT[at:])
+        loss = run.series["Loss"]
+        assert (list(loss.steps), list(loss.values)) == ([0, 100, 200, 300, 400], LOSSES), at
+
+
+def test_half_a_number_is_not_joined_to_the_next_launchs_text(read):
+    [run] = read(TEXT[:-4] + MESSAGES[1] + "\n12 workers\n")
+    assert list(run.series["Loss"].values) == LOSSES[:-1]
+
+
+def test_a_launchers_prefix_is_no_half_of_a_line(read):
+    lines = (TEXT[:THIRD] + MESSAGES[0] + TEXT[THIRD:]).splitlines(keepends=True)
+    [run] = read("".join(f"[default0]:{line}" for line in lines))
+    assert list(run.series["Loss"].values) == LOSSES
