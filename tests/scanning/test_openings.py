@@ -143,3 +143,40 @@ def test_a_later_line_gives_clocks_their_date(read):
 )
 def test_dated_data_around_training_is_no_clock(read, text):
     assert read(text)[0].start > datetime(2022, 1, 1, tzinfo=UTC).timestamp()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f">> training started@20210315_093007 <<\n{STEPS}",
+        f"开始训练: 2021-03-15 09:30:07\n{STEPS}",
+        f"Logging to ./logs/maze_20210315_093007/PPO_1\n{STEPS}",
+        f"    - work_dir : /data/wt103/20210315-093007\n{STEPS}",
+        f"2021-03-15 09:30:07 INFO ready\nOutput directory: runs/2020-01-05_08-13-27\n{STEPS}",
+        f"{STEPS}wandb: Find logs at: ./wandb/run-20210315_093007-2s43w5x0/logs\n",
+    ],
+)
+def test_a_stamp_or_an_output_folder_dates_the_start(read, text):
+    assert began(read(text)[0]) == "2021-03-15 09:30:07"
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2021-03-15T09:30:07 DUE TO TIME LIMIT ***",
+        f"iter 4: loss 0.1, time 1ms {'.' * 80}*** JOB 7 ON n1 CANCELLED AT 2021-03-15T09:30:07 *",
+        "\t\tResource Usage on 2021-03-15 09:30:07.582913:",
+        "Job finished at Mon Mar 15 09:30:07 UTC 2021",
+    ],
+)
+def test_the_schedulers_last_words_date_the_end(read, closing):
+    [run] = read(f"{STEPS}{closing}\n")
+    assert f"{datetime.fromtimestamp(run.end, UTC):%F %T}" == "2021-03-15 09:30:07"
+    assert "the run's end" in run.times_from
+
+
+def test_clearmls_prefix_is_the_rows_time(read):
+    [run] = read(
+        "".join(f"161580060{n}000 node-7 info {STEPS.splitlines()[n]}\n" for n in range(3))
+    )
+    assert list(run.series["loss"].times) == [1615800600, 1615800601, 1615800602]

@@ -199,7 +199,8 @@ class _Frame:
         step = decoder.epoch if decoder.counts_epochs else self._step
         if decoder.counts_epochs and (glued := decoder.glued_print(line.text)):
             line, taken = line._replace(text=glued), False
-        if not taken and (step is not None or decoder.counts_epochs or "poch" in line.text):
+        is_placed = step is not None or decoder.counts_epochs
+        if not taken and (is_placed or "poch" in line.text or "pisode" in line.text):
             for event in self._leftovers.watch(line, step, is_sure=decoder.counts_epochs):
                 yield from self.take(event, line._replace(text=" "))  # its clock dates no bar
 
@@ -209,7 +210,7 @@ class _Frame:
             self._crashes.watch_glued(line)
         else:
             yield from self._between_records(line)
-        if self._needs_date and not (taken and self._step is not None):
+        if self._needs_date and (not taken or self._step is None or "CANCELLED" in line.text):
             self._openings.overhear(line)
 
     def _between_records(self, line: Line) -> Iterator[Event]:

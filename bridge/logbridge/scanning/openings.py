@@ -13,17 +13,32 @@ from logbridge.scanning.numbers import compiled
 
 _LEVEL = r"\b(?:INFO|DEBUG|WARN(?:ING)?)\b|: [IWE] \w"
 _WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? "
+_BEGINS = r"(?i:\b(?:start(?:ed|ing)?|beg[iau]n|inici[oa]\w*|début|начало)\b|开始|開始|시작)"
+_LONE_STAMP = r"(?<=[=:@ ])20[\d_-]{13,17}\W*+$"
 _DATED_LINE = (
     r"(?:\W{0,2}(?:INFO|DEBUG|WARNING)\b(?:\|[\w.:]{1,60})?+\W{1,4}"
     r"|(?i:(?!\s)\W*+(?:current )?(?:time|date)\W{1,3})"
-    r"|(?i:[^:]{0,30}?\b(?:start(?:ed|ing)?|beg[iau]n)\b.{0,60}?))??"
-    rf"[\[(]?(?=\d{{2,4}}[-/]\d\d?[-/]\d{{2,4}}(?:,? |T)\d|{_WEEKDAY}|(?<=[=: ])20[\d_-]{{13,17}}$)"
-    r"|wandb: Run data is saved locally in .{0,300}run-(?=20\d{6}_\d{6}-)"
+    rf"|[^:]{{0,30}}?{_BEGINS}.{{0,60}}?)??"
+    rf"[\[(]?(?=\d{{2,4}}[-/]\d\d?[-/]\d{{2,4}}(?:,? |T)\d|{_WEEKDAY}|{_LONE_STAMP})"
+    r"|wandb: (?:Run data is saved locally in|Find logs at:) .{0,300}run-(?=20\d{6}_\d{6}-)"
 )
+_CLOSING_LINE = (
+    r"(?:.{0,2000}\*\*\* (?:JOB|STEP) \S+ ON \S+ CANCELLED AT |\s*+Resource Usage on "  # Slurm, PBS
+    r"|(?i:\W*+(?:(?:job|training|run) )?(?:finished|ended|completed|end time)(?: at| on)?)[:@ ]++)"
+    rf"(?=20\d\d|{_WEEKDAY})"
+)
+_OUTPUT_FOLDER = (
+    r"(?i:\W*+(?:logging to |(?:log|output|save|work|exp(?:eriment)?|run|results?)[ _]?"
+    r"(?:dir(?:ectory)?|folder) *+[:=] *+))\S{0,300}?"
+    r"(?<!\d)(?=20[\d-]{6,8}[-_T]\d\d[-_]?\d\d[-_]?\d\d\b)"
+)
+_DATED_LINE_OR_FOLDER = f"{_OUTPUT_FOLDER}|{_DATED_LINE}"
 _OF_THE_JOB = (
     r"(?i)\W*+(?:(?:job |training )?start\w*(?: time| at| on)?|(?:current )?time):? \[?|wandb: .*"
 )
-_OF_SOMETHING_ELSE = r"(?i)data|from|checkpoint|ckpt|saved|pretrain|resum|period|window|buil[dt]"
+_OF_SOMETHING_ELSE = (
+    r"(?i)data|from|checkpoint|ckpt|saved|pretrain|resum|period|window|buil[dt]|数据|データ|데이터"
+)
 _MESSAGE = r"[\])]| ?[-:|] | [A-Za-z\[]"
 _MAX_HELD = 8
 _MAX_TRIES = 100
@@ -43,13 +58,17 @@ class _Dated(NamedTuple):
     def has_level(self) -> bool:
         return bool(compiled(_LEVEL).search(self.line.text, 0, 150))
 
+    @property
+    def names_a_folder(self) -> bool:
+        return bool(compiled(_OUTPUT_FOLDER).match(self.line.text))
+
     def is_now(self, *, may_be_round: bool = False) -> bool:
         """Printed data has dates too: round ones, or with other columns beside them."""
         before, text = self.line.text[: self.at], self.line.text[self.at :]
         time, end = leading_time(text) or (None, 0)
         if time is None or is_partial(time):
             return False
-        if compiled(_OF_THE_JOB).fullmatch(before):
+        if compiled(_OF_THE_JOB).fullmatch(before) or self.names_a_folder:
             return True
         if compiled(_OF_SOMETHING_ELSE).search(before):
             return False
@@ -74,6 +93,7 @@ class Openings:
         self._candidates: list[tuple[_Dated, str]] = []
         self._usual: set[str] = set()
         """The wordings of those with which the latest launch began."""
+        self._closing: _Dated | None = None
         self._tries = 0
         """How many more lines of this launch are looked at. None are once it has a date."""
 
@@ -81,8 +101,10 @@ class Openings:
         if line.text.startswith(("nohup: ", "Traceback ")):  # messages above are another job's
             self._keep(lambda one: not one.has_level)
             self._keep(lambda one: line.number - one.line.number <= _MAX_HELD)
-        elif found := compiled(_DATED_LINE).match(line.text, 0, 400):
+        elif found := compiled(_DATED_LINE_OR_FOLDER).match(line.text, 0, 400):
             self._heard.append(_Dated(line, found.end()))
+        elif self._tries > 0 and (found := compiled(_CLOSING_LINE).match(line.text)):
+            self._closing = _Dated(line, found.end())
 
     def launched(self) -> None:
         """A banner can follow its launch's date, but also the last words of the launch before."""
@@ -91,12 +113,15 @@ class Openings:
 
     def reached_a_step(self, *, is_first: bool) -> None:
         if is_first:
-            self._candidates = [(one, "before") for one in reversed(self._heard)]
+            # A folder may be that of an earlier launch.
+            likeliest = sorted(self._heard, key=lambda one: (one.names_a_folder, -one.line.number))
+            self._candidates = [(one, "before") for one in likeliest]
             self._usual, self._tries = {one.wording for one in self._heard}, _MAX_TRIES
         elif self._tries > 0:  # by now a script may print dated data at every step
             self._candidates += ((one, "during") for one in self._heard if one.has_level)
             self._tries -= len(self._heard)
         self._heard.clear()
+        self._closing = None
 
     def start_for(self, time: Time | None) -> list[Start | Note]:
         """Given the time of a row. A launch gets one answer at most."""
@@ -110,12 +135,17 @@ class Openings:
                 return [Start(time=self._time(one)), Note(_NOTE.format(when), one.line.number)]
         return []
 
-    def end(self) -> list[End]:
+    def end(self) -> list[Start | End]:
         """For a launch that is over, and has no date so far. Its forecasts have dates too."""
-        for one in self._heard if self._tries > 0 else ():
+        if self._tries <= 0:
+            return []
+        for one in self._heard:
+            if one.line.text.startswith("wandb: Find"):  # its folder is named for the start
+                return [Start(time=self._time(one))]
             if (one.has_level or compiled(_WEEKDAY).match(one.line.text)) and one.is_now():
                 return [End(time=self._time(one))]
-        return []
+        time = self._time(self._closing) if self._closing else None
+        return [] if time is None or is_partial(time) else [End(time=time)]
 
     def _time(self, dated: _Dated) -> Time | None:
         return self._clocks.in_header(dated.line.text[dated.at :])
