@@ -280,3 +280,27 @@ def test_launches_that_began_in_the_same_minute_keep_their_order(read):
     opening = "nohup: ignoring input\nStart time: 2021-03-15 09:30\n"
     steps = ("".join(f"step {n} loss 0.{n}\n" for n in range(1, last + 1)) for last in (3, 9, 5))
     assert [run.points for run in read("".join(opening + one for one in steps))] == [3, 9, 5]
+
+
+def test_a_launch_that_printed_only_its_first_heading_makes_no_run(read):
+    failed = "Mortality model\nEpoch 1/3 (lr=0.001)\n"
+    [run] = read(2 * failed + "Mortality model\n" + thrice("Epoch {n}/3 (lr=0.001)\nloss={loss}"))
+    assert curves(run) == {"lr": dict.fromkeys(LOSS, 0.001), "loss": LOSS}
+
+
+@pytest.mark.parametrize("template", ["Epoch {n} loss {loss}", "loss: 0.{n}\nloss: 0.{n}1"])
+def test_a_line_that_failed_launches_kept_printing_is_a_banner(read, template):
+    def banner(minute):
+        return f"2021-03-02 10:{minute}:07 INFO initiating\n"
+
+    failed = "one\ntwo\nthree\n" + banner(10) + banner(12)
+    first, second = read(failed + banner(15) + thrice(template) + banner(40) + thrice(template))
+    assert curves(first) == curves(second)
+    assert min(first.series["loss"].steps) == 1
+
+
+def test_the_first_epoch_counts_however_many_launches_failed_in_it(read):
+    [run] = read(
+        9 * "Names model\nEpoch 1/3\n" + "Names model\n" + thrice("Epoch {n}/3\nloss={loss}")
+    )
+    assert curves(run) == {"loss": LOSS}

@@ -188,3 +188,20 @@ def test_printed_predictions_are_no_series(read):
     plates = [f"{letter}WK-288" for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"]
     steps = (f"step {n} loss 0.{n}\nGWK-288 0.0 <-> {p} 0.{n}\n" for n, p in enumerate(plates, 1))
     assert list(read("".join(steps))[0].series) == ["loss"]
+
+
+def test_a_closing_test_under_epoch_0_is_no_point(read):
+    text = thrice("{{'epoch': {n}, 'loss': {loss}}}\n{{'Epoch': {n}, 'acc': {acc}}}")
+    [run] = read(text + "{'Epoch': 0, 'acc': 12.5}\n")
+    assert curves(run) == {"loss": LOSS, "acc": ACC}
+    assert any("after training had ended" in note.text for note in run.notes)
+
+
+def test_numbers_with_no_name_beside_named_ones_get_a_warning(read):
+    text = "".join(
+        f"{n}0 1.{n}25 0.{n}75\n" + (f"step {n}0 acc: 0.{n}5\n" if n % 5 == 0 else "")
+        for n in range(1, 31)
+    )
+    [run] = read(text)
+    assert list(run.series) == ["acc"]
+    assert [note.count for note in run.notes if note.warning] == [30]

@@ -472,3 +472,19 @@ def test_a_name_does_not_go_to_another_number(read, lines):
 def test_whole_numbers_below_their_name(read):
     [run] = read(thrice("Epoch {n} loss {loss}\nRolling reward:\n{n}0"))
     assert curves(run) == {"loss": LOSS, "Rolling reward": {1: 10, 2: 20, 3: 30}}
+
+
+def test_a_loss_that_never_moves_is_a_curve(read):
+    [run] = read(thrice("Epoch [{n}/40], Loss: 0.0294"))
+    assert curves(run) == {"Loss": dict.fromkeys(LOSS, 0.0294)}
+
+
+def test_a_letter_for_training_and_validation_is_a_result(read):
+    [run] = read(thrice("{n} \tTrain(L={loss} | A={acc}) \tValid(L={loss} | A={acc})"))
+    assert curves(run) == {"L": LOSS, "A": ACC, "val/L": LOSS, "val/A": ACC}
+
+
+def test_a_tables_rows_can_open_with_their_phase(read):
+    table = "dset  epoch  cost\ntrn  {n}  {loss}\ndev  {n}  {acc}"
+    [run] = read(thrice(table), format="generic-console")
+    assert curves(run) == {"cost": LOSS, "val/cost": ACC}

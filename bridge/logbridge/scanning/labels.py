@@ -73,6 +73,8 @@ class Labels:
     """The words before the first value that are not its name."""
     repeats: bool = False
     """The first name comes again, so the line may hold several records."""
+    has_nameless: bool = False
+    """There is a fraction with neither a name nor a unit."""
 
 
 @lru_cache(maxsize=4096)
@@ -278,6 +280,7 @@ class _Reader:
         gaps = self._gaps
         name = " ".join(name.split()).rstrip(".").rpartition(" is ")[2]
         name = name.removeprefix("and ").removeprefix("the ")
+        self._found.has_nameless |= not (name or gaps.whole[gap] or gaps.units[gap])
         limit = 2 * _MAX_NAME_WORDS if vocabulary.is_result(name) else _MAX_NAME_WORDS
         if not any(map(str.isalpha, name)) or len(name.split()) > limit:
             return

@@ -67,7 +67,9 @@ class Progress:
 
 def _sightings(curve: Curve, counts: Sequence[float]) -> Iterator[tuple[int, float, bool]]:
     """A line that mostly moves on has the same count twice only if it was begun anew."""
-    moves_on = 2 * movement(counts).rises > len(counts)
+    is_heading = len(curve.counts) == 1 and not curve.track.has_result
+    failures = counts.count(counts[0]) - 1 if is_heading else 0  # each printed the first again
+    moves_on = 2 * movement(counts).rises > len(counts) - failures
     for index, place in enumerate(curve.places):
         is_anew = moves_on and index > 0 and counts[index - 1] == counts[index]
         is_anew = is_anew and (not curve.track.values or curve.differs_from_previous(index))

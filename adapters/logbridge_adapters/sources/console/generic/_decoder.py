@@ -1,10 +1,7 @@
 """Two passes over a log: the first learns its lines, the second gives their rows in the frame."""
 
 import heapq
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise, takewhile
 from operator import itemgetter
 
 from logbridge.events import Event, Launch, Note, Row, Steps
@@ -13,23 +10,16 @@ from logbridge.scanning.announcements import announces_a_launch
 from logbridge.scanning.arguments import printed_arguments
 from logbridge.scanning.bars import is_bare
 from logbridge.scanning.frame import FINISHED, Decoded, Decoder, scan
-from logbridge.scanning.labels import Labels, labels
+from logbridge.scanning.labels import Labels
 from logbridge.scanning.numbers import compiled
-from logbridge.scanning.shapes import message, split
 from logbridge.sources import Line, Log
+from logbridge_adapters.sources.console.generic._banners import banner, wording
 from logbridge_adapters.sources.console.generic._collector import collect, lines_of
 from logbridge_adapters.sources.console.generic._counters import Progress
 from logbridge_adapters.sources.console.generic._curves import Curve
 from logbridge_adapters.sources.console.generic._names import name_values
 from logbridge_adapters.sources.console.generic._steps import Plan
 from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT
-
-_OPENING_LINES = 3
-_MAX_PREAMBLE = 200
-_ONCE_A_PROCESS = rf"{vocabulary.PROCESS_START}|(?:Future|Deprecation)Warning: |From \S+\.py:\d+: "
-_CLOCKS_AND_IDS = r"\d++(?:[-_:./]\d++){2,}(?:[T |]\d\d:[\d:.,]++)?|\d{8,}"
-_DEVICE = r"(?i)\b(?:cpu|cuda|gpu|mps)(?:[: ]\d++)?\b"
-_FOLD = r"(?i)\b(?:fold|split)\W{0,3}\d"
 
 
 def decode(log: Log) -> Iterator[Event]:
@@ -43,7 +33,11 @@ def decode(log: Log) -> Iterator[Event]:
             "the format was inferred from the log's own lines; `inspect --explain` shows how"
         )
         yield from plans[0].notes
-    yield from scan(log, _Planned(plans, _banner(log, plans)), lines_of(log.lines(is_bare)))
+    yield from scan(
+        log,
+        _Planned(plans, banner(log, plans[0]) if plans else set()),
+        lines_of(log.lines(is_bare)),
+    )
 
 
 class _Planned(Decoder):
@@ -78,10 +72,11 @@ class _Planned(Decoder):
                 yield checked
                 self._next = next(self._rows, None)
         elif line.ending != "\r":
-            if self._banner and _wording(line) in self._banner:
+            if self._banner and wording(line) in self._banner:
                 self._stale = self._progress.index_at(self._place)
+                self._earlier_lines = self._stale + 1 if self._numbers_lines else 0
                 yield Launch()
-            elif "raining" in line.text and compiled(vocabulary.FINISHED).match(_wording(line)):
+            elif "raining" in line.text and compiled(vocabulary.FINISHED).match(wording(line)):
                 yield FINISHED
             elif self._numbers_lines and self._announces(line.text):
                 self._earlier_lines = self._progress.index_at(self._place) + 1
@@ -135,41 +130,3 @@ def _rows(
         is_open = line == len(track) - 1 and BAR_COUNT in track.counts
         is_open = is_open and track.counts[BAR_COUNT][line] != track.kind.bar
         yield place, Row(step, values, provisional=is_open), curve
-
-
-def _banner(log: Log, plans: Sequence[Plan]) -> set[str]:
-    """The opening lines that come again when the counter goes back, and at no other time."""
-    if not plans:
-        return set()
-    progress = plans[0].progress
-    counts, restarts = progress.counts, progress.restarts
-    begins_twice = any(len(set(c.steps[:2])) < len(c.steps[:2]) for c in plans[0].curves)
-    if not begins_twice and all(before < after for before, after in pairwise(counts)):
-        return set()
-    preamble = islice(log.lines(is_bare), min(_MAX_PREAMBLE, progress.places[0]))
-    opening = takewhile(lambda text: not re.search(_FOLD, text), map(_wording, preamble))
-    candidates = {
-        text
-        for place, text in enumerate(opening)
-        if (place < _OPENING_LINES and _may_announce(text)) or re.search(_ONCE_A_PROCESS, text)
-    }
-    amid: Counter[str] = Counter()
-    # A launch that died at its first count looks as if the next one carried on from there.
-    doubtful = counts[0] if len(set(counts)) > 2 else None
-    for place, line in enumerate(log.lines(is_bare) if candidates else ()):
-        if (text := _wording(line)) in candidates and (at := progress.index_at(place)) >= 0:
-            amid[text] += at + 1 < len(counts) and counts[at + 1] > counts[at] != doubtful
-    return {text for text, times in amid.items() if times <= restarts}
-
-
-def _may_announce(text: str) -> bool:
-    """`Epoch 1` does not: it is only the counter going back."""
-    counters = labels(split(text)[0]).counters
-    return any(map(str.isalpha, text)) and not any(
-        counter.role != "unknown" and not counter.label.endswith("s") for counter in counters
-    )
-
-
-def _wording(line: Line) -> str:
-    """Without what may differ from one launch to the next."""
-    return re.sub(_DEVICE, "device", re.sub(_CLOCKS_AND_IDS, "", message(line.text[:300])))

@@ -13,7 +13,7 @@ _HINTS = (
     *("loss", "acc", "epoc", "episod", "reward", "ppl", "perplex", "iter", "step", "auc", "f1"),
     *("mse", "mae", "psnr", "dice", "iou", "bleu", "损失", "准确", "轮", "rdida", "perte"),
     *("損失", "손실", "эпох", "época", "verlust"),
-    *("cycle", "round", "generation", "cost", "score", "error"),
+    *("cycle", "round", "generation", "cost", "score", "error", "valid("),
 )
 _HEADING = r"(?m)^(?:#{1,3} [^\W\d]|\.\. code)"
 _MARKUP = r"\]\((?:https?:|\.{0,2}/|#)|(?m:^ *```\w|^\.\. code)|`[\w./-]+`"
@@ -31,7 +31,7 @@ def shows_training(log: Log) -> bool:
     if not is_hinted or _is_document(log.head_text):
         return False
     curves = [curve for plan in map(Plan, collect(lines_of(log.head))) for curve in plan.curves]
-    telling = (curve for curve in curves if curve.track.varies and _is_evidence(curve))
+    telling = (curve for curve in curves if _moves(curve) and _is_evidence(curve))
     lines = sum(len(curve.track if curve.is_bar else curve) for curve in telling)
     # Some scripts begin their log with their own source; a docstring may quote a few lines.
     is_code = len(compiled(_CODE).findall(log.head_text)) > 1
@@ -48,6 +48,12 @@ def _is_data(opening: str) -> bool:
     """Nothing but JSON or CSV, which their own formats have already turned down."""
     lines = opening.split("\n")
     return all(map(compiled(_JSON).match, lines)) or all(map(compiled(_CSV).match, lines[:10]))
+
+
+def _moves(curve: Curve) -> bool:
+    """A model that fails to learn prints the same loss in each epoch."""
+    is_counted = curve.epoch is not None and len(set(curve.steps)) > 2
+    return curve.track.varies or (is_counted and curve.track.has_loss)
 
 
 def _is_evidence(curve: Curve) -> bool:

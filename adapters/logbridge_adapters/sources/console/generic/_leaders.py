@@ -22,6 +22,7 @@ from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT
 LINE_ORDER = "the order of the lines, as they print no counter of their own"
 
 _MIN_UNCOUNTED_LINES = 5
+_MANY_VALUES = 50
 
 
 class Leaders:
@@ -188,8 +189,7 @@ class Leaders:
             track = curve.track
             enough = len(curve) >= (2 if curve.is_bar else _MIN_UNCOUNTED_LINES)
             is_objective = (track.has_loss and track.has_fractions) or track.has_episode_result
-            opening = [track.line(line)[1].tobytes() for line in curve.lines[:10]]
-            moves = 2 * len(set(opening)) > len(opening)  # settings keep to a few values
+            moves = _keeps_changing(curve, 10) or _keeps_changing(curve, 1000)
             if enough and is_objective and moves and track.validates == validation:
                 epochs = self._epochs.epochs_of(curve) or bytes(len(curve))
                 curve.steps, curve.fine = array("q", _numbered(epochs)), True
@@ -262,6 +262,12 @@ def _rises_from_zero(curve: Curve) -> bool:
     """Unlike a year, or the memory in use."""
     first, second = (curve.track.line(line)[1][0] for line in (0, min(1, len(curve) - 1)))
     return 0 <= first <= second - first
+
+
+def _keeps_changing(curve: Curve, lines: int) -> bool:
+    """Settings keep to a few values."""
+    opening = [curve.track.line(line)[1].tobytes() for line in curve.lines[:lines]]
+    return len(set(opening)) > min(len(opening) / 2, _MANY_VALUES)
 
 
 def _is_validation_loss(curve: Curve) -> bool:

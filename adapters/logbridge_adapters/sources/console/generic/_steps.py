@@ -23,8 +23,9 @@ from logbridge_adapters.sources.console.generic._leaders import (
     is_guessed,
     is_telling,
 )
+from logbridge_adapters.sources.console.generic._strays import without_strays
 from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, Track
-from logbridge_adapters.sources.console.generic._unread import account_for
+from logbridge_adapters.sources.console.generic._unread import account_for, nameless_numbers
 
 _MAX_EARLY = 100
 
@@ -53,7 +54,9 @@ class Plan:
         for curve in others if self.progress else ():
             self.curves += self._placed(curve, early)
         self.curves.sort(key=lambda curve: curve.places[0])
+        self.curves = without_strays(self.curves, self.notes)
         self.notes += account_for(others, self.curves, self.progress, self.notes)
+        self.notes += nameless_numbers(curves, self.progress) if self.curves else ()
 
     def _with_counters(self, curves: list[Curve]) -> list[Curve]:
         for curve in curves:

@@ -12,6 +12,9 @@ _EDGES = " \t|│┃#"
 _SPEAKER = r"^[a-z_]{2,40}: (?=[^:=|]*+\|[^:=]*+$)"  # the function that logged it
 _MARK = r"(?<=[\d%s])[\s|│┃]\D{1,40}$"  # such as `*` or `<- best`, after the last cell
 _SEVERAL_NUMBERS = r"(?!\[[^\]]*+\]$).*?\d\s++[-\d]"  # that are not one list
+_OPENING_WORD = (
+    r"[A-Za-z]{2,10}(?=[\s|│┃]++\d[^A-Za-df-hj-mo-z]*+$)"  # such as `train`, and numbers
+)
 _MAX_HEADER_CHARACTERS = 1000
 
 
@@ -30,6 +33,9 @@ class Tables:
             row = compiled(r"\(([^(),]*+,[^()]*+)\)").sub(lambda t: t[1].replace(",", " "), row)
         if "|" in row and (by_phase := self._by_phase(row)):
             return by_phase
+        opening = compiled(_OPENING_WORD).match(row) if self._headers else None
+        if opening and vocabulary.phase(opening[0]) and (named := self._named(row)):
+            return f"{opening[0]} | {named.partition(' | ')[2]}"
         if not row[:1].isdigit():
             if _is_header(row, needs_counter=needs_counter):
                 divided = (compiled(border).split(row) for border in reversed(_CELL_BORDERS))

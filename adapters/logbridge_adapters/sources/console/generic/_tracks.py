@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -129,11 +130,20 @@ class Track:
 
     @cached_property
     def has_result(self) -> bool:
-        return any(map(vocabulary.is_result, self._unitless_names))
+        return any(map(vocabulary.is_result, self._unitless_names)) or self._compares_phases
 
     @cached_property
     def has_measure(self) -> bool:
-        return any(map(vocabulary.is_measure, self._unitless_names))
+        return any(map(vocabulary.is_measure, self._unitless_names)) or self._compares_phases
+
+    @cached_property
+    def _compares_phases(self) -> bool:
+        """A letter that is given for training and for validation, as in `Train(L=0.5)`."""
+        phases = defaultdict(set)
+        for one in self.values:
+            if len(one.name) == 1 and one.assigned and not (one.whole or one.unit):
+                phases[one.name].add(one.group)
+        return any(found >= {"train", "val"} for found in phases.values())
 
     @cached_property
     def _unitless_names(self) -> set[str]:

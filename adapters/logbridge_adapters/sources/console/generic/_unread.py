@@ -8,6 +8,7 @@ from logbridge_adapters.sources.console.generic._counters import Progress, is_be
 from logbridge_adapters.sources.console.generic._curves import Curve
 
 _MANY_LINES = 20
+_MANY_STEPS = 10
 
 
 def account_for(
@@ -26,6 +27,17 @@ def account_for(
         text = "lines with results change their wording from one to the next, and were left out"
         account.append(Note(text, lone[0].track.first_line, len(lone), warning=True))
     return account
+
+
+def nameless_numbers(curves: Sequence[Curve], progress: Progress) -> list[Note]:
+    text = "lines with a counter have numbers with no name, which only a --pattern can read"
+    return [
+        Note(text, curve.track.first_line, len(curve), warning=True)
+        for curve in curves
+        if (curve.step or curve.epoch) and len(curve) > _MANY_LINES and not curve.track.values
+        if all(layout.has_nameless and not layout.lead for layout in curve.track.layouts)
+        if len(set(map(progress.index_at, curve.places))) > min(len(progress) / 2, _MANY_STEPS)
+    ][:1]
 
 
 def _note(curve: Curve, names: set[str], progress: Progress) -> Note | None:

@@ -1,0 +1,74 @@
+"""The lines with which a home-made script announces a launch."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import islice, pairwise, takewhile
+
+from logbridge.events import Clock
+from logbridge.reading.clocks import leading_time
+from logbridge.scanning import vocabulary
+from logbridge.scanning.bars import is_bare
+from logbridge.scanning.labels import labels
+from logbridge.scanning.shapes import message, split
+from logbridge.sources import Line, Log
+from logbridge_adapters.sources.console.generic._steps import Plan
+
+_OPENING_LINES = 3
+_MAX_PREAMBLE = 200
+_ONCE_A_PROCESS = (
+    rf"{vocabulary.PROCESS_START}|(?:Future|Deprecation)Warning: |From \S+\.py:\d+: "
+    r"|Warning: pkg_resources is deprecated"
+)
+_CLOCKS_AND_IDS = r"\d++(?:[-_:./]\d++){2,}(?:[T |]\d\d:[\d:.,]++)?|\d{8,}"
+_DEVICE = r"(?i)\b(?:cpu|cuda|gpu|mps)(?:[: ]\d++)?\b"
+_FOLD = r"(?i)\b(?:fold|split)\W{0,3}\d"
+
+
+def banner(log: Log, plan: Plan) -> set[str]:
+    """The opening lines that come again when the counter goes back, and at no other time."""
+    progress = plan.progress
+    counts, restarts = progress.counts, progress.restarts
+    begins_twice = any(len(set(c.steps[:2])) < len(c.steps[:2]) for c in plan.curves)
+    goes_back = begins_twice or any(before >= after for before, after in pairwise(counts))
+    if not (goes_back or plan.numbers_lines):
+        return set()
+    preamble = list(islice(log.lines(is_bare), min(_MAX_PREAMBLE, progress.places[0])))
+    if plan.numbers_lines:  # there is no counter to go back
+        return _of_failed_launches(preamble)
+    opening = takewhile(lambda text: not re.search(_FOLD, text), map(wording, preamble))
+    candidates = {
+        text
+        for place, text in enumerate(opening)
+        if (place < _OPENING_LINES and _may_announce(text)) or re.search(_ONCE_A_PROCESS, text)
+    } | _of_failed_launches(preamble)
+    amid: Counter[str] = Counter()
+    # A launch that died at its first count looks as if the next one carried on from there.
+    doubtful = counts[0] if len(set(counts)) > 2 else None
+    for place, line in enumerate(log.lines(is_bare) if candidates else ()):
+        if (text := wording(line)) in candidates and (at := progress.index_at(place)) >= 0:
+            amid[text] += at + 1 < len(counts) and counts[at + 1] > counts[at] != doubtful
+    return {text for text, times in amid.items() if times <= restarts}
+
+
+def _of_failed_launches(preamble: Sequence[Line]) -> set[str]:
+    """Lines that come time and again before the first step, each with a clock of its own."""
+    minutes: defaultdict[str, set[float]] = defaultdict(set)
+    for line in preamble:
+        if found := leading_time(line.text):
+            time = found[0]
+            minutes[wording(line)].add((time.seconds if isinstance(time, Clock) else time) // 60)
+    return {text for text, at in minutes.items() if len(at) > 2 and _may_announce(text)}
+
+
+def _may_announce(text: str) -> bool:
+    """`Epoch 1` does not: it is only the counter going back."""
+    counters = labels(split(text)[0]).counters
+    return any(map(str.isalpha, text)) and not any(
+        counter.role != "unknown" and not counter.label.endswith("s") for counter in counters
+    )
+
+
+def wording(line: Line) -> str:
+    """Without what may differ from one launch to the next."""
+    return re.sub(_DEVICE, "device", re.sub(_CLOCKS_AND_IDS, "", message(line.text[:300])))

@@ -1,0 +1,52 @@
+"""Lines that have a step, and yet are no point of their curve."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from logbridge.events import Note
+from logbridge_adapters.sources.console.generic._curves import Curve
+
+
+def without_strays(curves: Sequence[Curve], notes: list[Note]) -> list[Curve]:
+    """The curves are in the order in which they begin."""
+    results = [curve for curve in curves if curve.track.has_result]
+    kept = []
+    for curve in curves:
+        strays, text = set[int](), ""
+        if results and curve.epoch and not curve.fine:
+            if not curve.track.has_result:
+                strays = _false_starts(curve, results)
+                text = "the heading of an attempt that gave no result was left out"
+            elif curve is not results[0]:
+                strays = _closing_test(curve, results[0])
+                text = "a result under an earlier epoch, after training had ended, was left out"
+        if strays:
+            notes.append(Note(text, curve.track.first_line, len(strays)))
+            curve = curve.take([at for at in range(len(curve)) if at not in strays])
+        kept.append(curve)
+    return kept
+
+
+def _false_starts(heading: Curve, results: Sequence[Curve]) -> set[int]:
+    """As `Epoch 1 (lr=0.1)` is, where a launch died before it had a loss."""
+    steps, places = heading.steps, heading.places
+    first = min(steps)
+    return {
+        at
+        for at in range(len(heading) - 1)
+        if steps[at] == steps[at + 1] == first
+        if all(
+            bisect_left(one.places, places[at]) == bisect_left(one.places, places[at + 1])
+            for one in results
+        )
+    }
+
+
+def _closing_test(curve: Curve, training: Curve) -> set[int]:
+    """It uses validation's print, with the best epoch's number or with 0."""
+    steps, start = curve.steps, len(curve) - 1
+    while start and steps[start - 1] == steps[-1]:
+        start -= 1
+    goes_back = start > 1 and steps[-1] < steps[start - 1] == max(steps[start - 2 : start])
+    is_over = goes_back and training.epoch and training.places[-1] < curve.places[start - 1]
+    return set(range(start, len(curve))) if is_over else set()
