@@ -6,6 +6,7 @@ tests/frameworks holds the same checks against the real Trainer, at the few size
 import math
 import random
 from dataclasses import dataclass
+from statistics import fmean
 
 
 @dataclass
@@ -25,10 +26,14 @@ class Trainer:
     resume: int = 0
     stop: int | None = None
     early_stop: int | None = None
+    max_steps: int | None = None
+    """It ends an epoch, so a run that logs and evaluates by epoch does so there too."""
+    sums_own_steps: bool = False
+    """As recent versions do in the summary of a resumed launch."""
     seed: int = 0
 
     def __post_init__(self):
-        self.total = self.per_epoch * self.epochs
+        self.total = self.max_steps or self.per_epoch * self.epochs
         self.loss, self.eval_loss = [], []
         self._out, self._pending, self._random = [], "", random.Random(self.seed)
         self._now = self._drawn_at = 0.0
@@ -39,9 +44,10 @@ class Trainer:
             self._step = step
             self._train_one()
         if not self.stop:
-            speed = round(self.total / self._now, 3)
+            speed = round((self.total - self.resume * self.sums_own_steps) / self._now, 3)
+            mean = fmean(value for _, value in self.loss) if self.sums_own_steps else 1.5
             runtime = round(self._now, 4)
-            self._log(train_runtime=runtime, train_steps_per_second=speed, train_loss=1.5)
+            self._log(train_runtime=runtime, train_steps_per_second=speed, train_loss=mean)
         self._out.append(self._pending)
         self._draw()
         self.text = "".join(self._out) + "\n"
@@ -51,15 +57,18 @@ class Trainer:
         if self._now - self._drawn_at >= 0.1:
             self._drawn_at = self._now
             self._draw()
-        if self._step % self.logging_steps == 0 or (self.first_step and self._step == 1):
+        if self._is_due(self.logging_steps) or (self.first_step and self._step == 1):
             self.loss.append((self._step, self._value()))
             rate = 1e-4 * (1 - self._step / self.total)
             self._log(loss=self.loss[-1][1], learning_rate=rate)
-        if self.eval_steps and self._step % self.eval_steps == 0:
+        if self.eval_steps and self._is_due(self.eval_steps):
             for done in range(self.eval_batches + 1 if self.bar else 0):
                 self._out.append(f"\n\r{bar(done, self.eval_batches, 0)}\x1b[A")
             self.eval_loss.append((self._step, self._value()))
             self._log(eval_loss=self.eval_loss[-1][1], eval_runtime=0.25)
+
+    def _is_due(self, interval):
+        return self._step % interval == 0 or self._step == self.max_steps
 
     def _value(self):
         return round(self._random.uniform(1, 3), 3)

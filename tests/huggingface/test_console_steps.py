@@ -1,13 +1,14 @@
 """The Trainer's dicts carry no step. However they reach the file, each must get its own."""
 
 import random
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import logbridge
-from huggingface.simulated import Trainer
+from huggingface.simulated import Trainer, bar
 from logbridge.explaining import explain
 
 CAPTURES = {
@@ -183,3 +184,49 @@ def test_explain_shows_the_steps_of_dicts_that_were_held_to_the_end():
     steps = {name: shape.steps for shape in explanation.read for name in shape.series}
     for name in ("loss", "eval_loss"):
         assert steps[name] == (run.series[name].steps[0], run.series[name].steps[-1])
+
+
+def evaluation(batches=7):
+    return "".join(f"\r{bar(done, batches, 0)}" for done in range(batches + 1)) + "\n"
+
+
+def test_an_evaluation_before_training_leaves_the_training_bar_alone():
+    trainer = Trainer(eval_steps=25, version=5, seconds_per_step=0.003)
+    # An evaluation's bar is still open when its dict is printed, so it is drawn once more.
+    text = re.sub("{'eval_loss.*\n.*?]", rf"\g<0>\n\r{bar(7, 7, 0)}\n", trainer.text)
+    assert_true_steps(read(evaluation() + text), trainer)
+
+
+@pytest.mark.parametrize("capture", ["unbuffered", "buffered", "no bar"])
+def test_a_last_epoch_that_max_steps_cuts_short(capture):
+    trainer = Trainer(
+        per_epoch=46, logging_steps=46, eval_steps=46, max_steps=110, version=5, **CAPTURES[capture]
+    )
+    assert [step for step, _ in trainer.loss] == [46, 92, 110]
+    assert_true_steps(read(trainer.text), trainer)
+
+
+@pytest.mark.parametrize("resume", [100, 130, 260])
+def test_a_resumed_launch_whose_speed_counts_only_its_own_steps(resume):
+    trainer = Trainer(resume=resume, version=5, bar=False, sums_own_steps=True)
+    run = read(trainer.text)
+    assert_true_steps(run, trainer)
+    assert [step for step, _ in points(run, "train_loss")] == [trainer.total]
+
+
+def test_a_result_that_the_script_prints_again_with_more_digits_counts_once():
+    trainer = Trainer(version=5)
+    exact = {"eval_loss": 1.2345678, "eval_runtime": 0.2512, "epoch": 3.0}
+    rounded = {name: f"{value:.4g}" for name, value in exact.items()}
+    run = read(f"{trainer.text}{evaluation()}{rounded}\n{exact}\n")
+    assert points(run, "eval_loss") == [(390, 1.235)]
+
+
+def test_the_bar_of_an_attempt_that_the_script_caught_is_not_the_next_ones():
+    """tqdm redraws every bar that is still open after each dict."""
+    died = Trainer(per_epoch=46, epochs=4, logging_steps=46, stop=60, version=5)
+    again = replace(died, stop=None, resume=46, seed=1)
+    crash = 'Traceback (most recent call last):\n  File "a.py", line 1\nMemoryError: full\n'
+    dead = f"\r{bar(60, 184, 500)}\n"
+    run = read(died.text + crash + again.text.replace("}\n", "}\n" + dead) + dead)
+    assert points(run, "loss") == died.loss + again.loss

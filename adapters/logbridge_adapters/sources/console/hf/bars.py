@@ -29,6 +29,7 @@ class OpenBars:
 
     def __init__(self) -> None:
         self._stack: list[Progress] = []
+        self._abandoned: Mark | None = None
 
     def draw(self, bar: Bar, clock: Time | None, followed: Progress | None) -> Progress | None:
         """The bar that this state belongs to, unless its label says that it does other work."""
@@ -39,11 +40,16 @@ class OpenBars:
             return None
         mark = Mark(bar.done, bar.total, bar.elapsed or 0.0)
         opens = mark.step == 0 and mark.elapsed == 0
+        if opens and followed and self._stack[-1:] == [followed] and followed.mark.step < bar.total:
+            self._abandoned = followed.mark if followed.mark.total == bar.total else self._abandoned
+        elif self._is_abandoned(mark):
+            return None
         # Ranks that share a terminal can be a step apart, so only a fall to 0 is a new bar.
         alike = [
             known
             for known in self._stack
             if known.mark.total == mark.total and not (opens and known.mark.step)
+            if not self._is_outlived(known)
         ]
         if not alike:
             self._stack = [*self._stack[-_MAX_OPEN:], Progress(mark, clock, from_start=opens)]
@@ -57,6 +63,22 @@ class OpenBars:
         if known.from_start and not known.first_step:
             known.first_step = mark.step
         return known
+
+    def _is_abandoned(self, mark: Mark) -> bool:
+        """A script that catches a crash and trains again still redraws the bar that died."""
+        dead = self._abandoned
+        if not dead or dead.total != mark.total or dead.elapsed < 2:
+            return False
+        since = [bar.mark.elapsed for bar in self._stack if bar.mark.total == mark.total][-1:]
+        unseen = 1 + 0.2 * dead.step / dead.elapsed
+        return (
+            0 <= mark.step - dead.step <= unseen and mark.elapsed >= dead.elapsed + sum(since) - 1
+        )
+
+    def _is_outlived(self, bar: Progress) -> bool:
+        """An evaluation's from before training, which later evaluations' bars look like."""
+        later = (other.mark for other in self._stack[self._stack.index(bar) + 1 :])
+        return bar.mark.step == bar.mark.total and any(0 < one.step < one.total for one in later)
 
     def date_newest(self, clock: Time) -> None:
         """A clock line before the first step dates a bar that had none above it."""

@@ -33,7 +33,8 @@ def place(
         for windows in kinds.values():
             steps |= _place_kind(windows, side, per_epoch)
         if facts.final and (summary := next((e for e in entries if e.is_summary), None)):
-            steps.setdefault(summary, _final_step(summary, anchors, *facts.final))
+            final = steps.setdefault(summary, _final_step(summary, anchors, *facts.final))
+            steps |= dict.fromkeys(_at_the_end(entries, anchors, summary, per_epoch), final)
     placed = accumulate(entries, lambda at, e: _next(at, e, steps, anchors), initial=0)
     return list(placed)[1:]
 
@@ -114,6 +115,15 @@ def _evenly(windows: Sequence[_Window], per_epoch: float) -> dict[Entry, int]:
         if all(w.low <= step <= w.high for w, step in zip(windows, steps, strict=True)):
             return {window.entry: step for window, step in zip(windows, steps, strict=True)}
     return {}
+
+
+def _at_the_end(
+    entries: Sequence[Entry], anchors: Mapping[Entry, int], summary: Entry, per_epoch: float
+) -> list[Entry]:
+    """Those with the summary's `epoch`, if that is fine enough to tell one step from the next."""
+    is_fine = summary.slack * per_epoch < 0.5
+    unplaced = (e for e in entries if e not in anchors and e.printed_step is None)
+    return [entry for entry in unplaced if is_fine and entry.epoch == summary.epoch]
 
 
 def _final_step(summary: Entry, anchors: Mapping[Entry, int], low: float, high: float) -> int:

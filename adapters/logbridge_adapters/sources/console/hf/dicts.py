@@ -48,6 +48,12 @@ class Entry:
     before: Mark | None = None
     after: Mark | None = None
 
+    def is_rounded_as(self, other: "Entry") -> bool:
+        """Version 5 prints four digits, and `print(trainer.evaluate())` then prints them all."""
+        if self.is_training or self.values == other.values or len(self.values) < 3:
+            return False
+        return {name: float(f"{value:.4g}") for name, value in self.values.items()} == other.values
+
     def drawn(self, side: Side) -> int:
         """The step that the training bar shows on that side of the dict, or 0."""
         mark = self.after if side == "after" and self.after else self.before

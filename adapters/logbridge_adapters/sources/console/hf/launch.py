@@ -1,6 +1,5 @@
 """One call of `Trainer.train`: its dicts are held until their steps can be worked out."""
 
-import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,6 +10,7 @@ from logbridge_adapters.sources.console.hf.bars import Progress
 from logbridge_adapters.sources.console.hf.dicts import Entry, Mark
 from logbridge_adapters.sources.console.hf.interval import Facts, Span
 from logbridge_adapters.sources.console.hf.steps import Numbering, number, regular
+from logbridge_adapters.sources.console.hf.summary import final_step
 
 _BATCH = 4096
 """So many dicts show all that more would, so memory need not grow with the log."""
@@ -23,6 +23,8 @@ class Training:
         self.latest: Entry | None = None
         """The latest dict that has an epoch."""
         self.has_loss = False
+        self.resumed_with: Entry | None = None
+        """The first training dict after a crash, if no bar shows that a launch began there."""
         self.arguments: dict[str, object] = {}
         self.plan: Mapping[str, int] = {}
         self.results: dict[str, float] = {}
@@ -30,6 +32,7 @@ class Training:
         self._entries: list[Entry] = []
         self._waiting: list[Entry] = []
         self._batch = _BATCH
+        self._reprints = 0
         self._released: Row | None = None
 
     @property
@@ -39,6 +42,9 @@ class Training:
     def add(self, entry: Entry) -> None:
         if entry.is_summary and self.summary:
             return  # another node's
+        if self._entries and entry.is_rounded_as(self._entries[-1]):
+            self._reprints += 1
+            return
         self.summary = entry if entry.is_summary else self.summary
         self.latest = entry if entry.epoch is not None else self.latest
         self.has_loss |= entry.is_training
@@ -72,6 +78,9 @@ class Training:
 
     def close(self, crash: End | None, *, open_ended: bool) -> Iterator[Event]:
         entries, notes = _without_echoes(self._entries)
+        if self._reprints:
+            text = "a dict that the script printed again, with more digits, counts once"
+            notes.append(Note(text, count=self._reprints))
         facts = self._facts(entries)
         facts.crashed_at = self.bar.mark.step if crash and self.bar else None
         numbering = number(entries, facts)
@@ -147,18 +156,7 @@ class Training:
         rates = [e.values["learning_rate"] for e in regular(entries) if "learning_rate" in e.values]
         if rates and (0.2 + 1 / len(rates)) * max(rates) < rates[-1] < max(rates):
             return None
-        return Span(total, total) if total else planned_steps(summary)
-
-
-def planned_steps(summary: Entry) -> Span | None:
-    """The speed times the duration, as far as their three decimals or four digits tell."""
-    runtime, speed = summary.values["train_runtime"], summary.values.get("train_steps_per_second")
-    if not speed or not (runtime > 0 and 0 < runtime * speed < 1e15):
-        return None
-    rounded = all(float(f"{figure:.4g}") == figure for figure in (runtime, speed))
-    doubt = 0.0005 * runtime + 0.00005 * speed + (0.001 * runtime * speed if rounded else 0)
-    low, high = math.ceil(runtime * speed - doubt), math.floor(runtime * speed + doubt)
-    return Span(low, high) if low <= high else None
+        return Span(total, total) if total else final_step(summary, entries, self.resumed_with)
 
 
 def _rests_on_unconfirmed_bar(entries: Sequence[Entry], numbering: Numbering) -> bool:

@@ -17,8 +17,9 @@ from logbridge.scanning.leftovers import Leftovers
 from logbridge.sources import Line, Log
 from logbridge_adapters.sources.console.hf.bars import OpenBars
 from logbridge_adapters.sources.console.hf.dicts import Entry, split_dicts
-from logbridge_adapters.sources.console.hf.launch import Training, planned_steps
+from logbridge_adapters.sources.console.hf.launch import Training
 from logbridge_adapters.sources.console.hf.settings import Blocks
+from logbridge_adapters.sources.console.hf.summary import planned_steps
 
 
 def decode(log: Log) -> Iterator[Event]:
@@ -160,6 +161,8 @@ class _Reader:
             self._crashes = Crashes()
         elif entry.is_training:
             yield from training.release_settled()
+            if self._crashes.end and not training.bar:
+                training.resumed_with = entry
             if self._bar_moved or not training.bar:
                 self._crashes.end = None  # training went on, so that was not its end
         arguments, plan = self._blocks.take()

@@ -11,6 +11,8 @@ from logbridge_adapters.sources.console.hf.dicts import Entry, Side
 from logbridge_adapters.sources.console.hf.interval import Facts, Fit, fit_interval, logs_by_epoch
 
 _MOST = 0.8
+_SOONER = 0.95
+_STEP_SLACK = 0.1
 
 
 class Numbering(NamedTuple):
@@ -23,7 +25,7 @@ class Numbering(NamedTuple):
 
 
 def number(entries: Sequence[Entry], facts: Facts) -> Numbering:
-    paced = regular(entries)
+    paced = _on_the_interval(regular(entries), facts)
     numbering = _number_regular(paced, facts) if paced else Numbering([], "the training bar")
     anchors = dict(zip(paced, numbering.steps, strict=True))
     steps = place(entries, anchors, numbering.side, facts if numbering.known else None)
@@ -41,6 +43,17 @@ def regular(entries: Sequence[Entry]) -> list[Entry]:
             break
         others += [entry] if entry.epoch else []
     return [entry for entry in others if entry.values.keys() == others[0].values.keys()]
+
+
+def _on_the_interval(entries: list[Entry], facts: Facts) -> list[Entry]:
+    """The Trainer may add a dict at the last step, sooner than one is due."""
+    epochs = [entry.epoch for entry in entries[-4:] if entry.epoch is not None]
+    epochs = [0.0, *epochs] if len(entries) == 2 and facts.resumed_at == 0 else epochs
+    if len(epochs) < 3 or entries[-1].epoch is None or entries[-1].printed_step is not None:
+        return entries
+    *gaps, last = (after - before for before, after in pairwise(epochs))
+    is_early = 0 < last < _SOONER * min(gaps) - 4 * entries[-1].slack
+    return entries[:-1] if is_early else entries
 
 
 def _number_regular(entries: Sequence[Entry], facts: Facts) -> Numbering:
@@ -64,6 +77,10 @@ def _number_regular(entries: Sequence[Entry], facts: Facts) -> Numbering:
             why = "the bar gets ever further ahead of the dicts, so some are missing"
             doubt = Note(f"{why} and steps are estimated from the bar", warning=True)
             return Numbering(_caught_up(entries, fit), origin, doubt=doubt)
+        if logs_by_epoch(entries) and facts.per_epoch and not _agree(entries, fit.steps):
+            length = sum(facts.per_epoch) / 2
+            steps = [round((entry.epoch or 0) * length) for entry in entries]
+            return Numbering(steps, "`epoch` and the totals")
         return Numbering(fit.steps, origin, doubt=None if fit.unique else doubt)
 
     for side in sides:
@@ -76,6 +93,13 @@ def _number_regular(entries: Sequence[Entry], facts: Facts) -> Numbering:
     doubt = Note(f"{why}; trainer_state.json has the real ones", warning=True)
     counted = list(range(1, len(entries) + 1))
     return Numbering(counted, "the order of the dicts", doubt=doubt, known=False)
+
+
+def _agree(entries: Sequence[Entry], steps: Sequence[int]) -> bool:
+    """Whether one length of an epoch gives each of these steps from its `epoch`."""
+    pairs = [(step, e.epoch or 0, e.slack) for e, step in zip(entries, steps, strict=True)]
+    low = max((step - _STEP_SLACK) / (epoch + slack) for step, epoch, slack in pairs)
+    return low <= min((step + _STEP_SLACK) / (epoch - slack) for step, epoch, slack in pairs)
 
 
 def _lacks_redraw(entry: Entry) -> bool:
@@ -126,7 +150,7 @@ def _evenly_drawn(entries: Sequence[Entry], side: Side, facts: Facts) -> list[in
     interval = mode(gaps)
     if drawn[0] <= 0 or interval <= 0 or not _reaches_last_epoch(entries[-1], drawn[-1], facts):
         return None
-    if logs_by_epoch(entries) and max(gaps) - min(gaps) == 1:
+    if logs_by_epoch(entries) and max(gaps) - min(gaps) <= 1 and _agree(entries, drawn):
         return drawn  # an epoch need not be a whole number of steps
     if drawn[0] == 2 * interval and facts.resumed_at == 0:
         return None  # each dict was flushed only when the next was due
