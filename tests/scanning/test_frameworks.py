@@ -286,3 +286,19 @@ def test_other_keras_bars_with_no_header_are_no_fits(read, workers):
     [run] = read(bar(0.01) + "".join(epochs))
     assert list(run.series["loss"].values) == [0.1, 0.2]
     assert [note for note in run.notes if note.warning and "no header" in note.text]
+
+
+@pytest.mark.parametrize(
+    ("config", "training", "validation"),
+    [
+        ("max_iters=44, val_interval=22", "Iter(train) [{}/44]", "Iter(val) [6/6]"),
+        ("max_epochs=2, val_interval=1", "Iter(train) [{}/44]", "Iter(val) [6/6]"),
+        ("max_iters=44, val_interval=22", "Epoch(train) [1][{}/30]", "Epoch(val) [0][6/6]"),
+    ],
+)
+def test_mmengine_validation_between_two_logged_iterations(read, config, training, validation):
+    lines = [f"{training.format(n)}  loss: 0.{99 - n}" for n in range(5, 45, 5)]
+    lines.insert(4, f"{validation}  top1: 60.0")
+    lines.append(f"{validation}  top1: 70.0")
+    [run] = read(f"train_cfg = dict({config})\n" + "\n".join(lines) + "\n")
+    assert points(run)["top1"] == [[22, "60.0"], [44, "70.0"]]

@@ -15,6 +15,7 @@ _METRICS = (
     r"(?:\[ *+(?P<epoch>\d{1,9})\] ?(?=\[))?\[ *+(?P<done>\d{1,12})(?:/(?P<total>\d{1,12}))?\]\s"
 )
 _CHECKPOINT = r"Saving checkpoint at (\d{1,12}) iterations"
+_SCHEDULE = r"\b(max_epochs|max_iters|val_interval)=(\d{1,12})\b"
 _LAUNCHES = ("System environment:", "Environment info:")
 
 
@@ -25,11 +26,13 @@ class OpenMMLab(Decoder):
         self._epochs = GlobalSteps(first_epoch=1)
         self._by_epoch = False
         self._iteration: int | None = None
+        self._stride = self._total = 0
+        self._schedule: dict[str, int] = {}
 
     def read(self, line: Line) -> Iterator[Event]:
         text = line.text
         if text.endswith(_LAUNCHES):
-            self._iteration = None
+            self._iteration, self._schedule = None, {}
             yield Launch()
         elif saved := compiled(_CHECKPOINT).search(text):
             # Validation follows, perhaps between two logged iterations.
@@ -46,24 +49,43 @@ class OpenMMLab(Decoder):
                     yield FINISHED
             elif " eta: " not in text and found["total"] in (None, found["done"]):
                 yield from self._evaluation(values, epoch, found["mode"])
+        elif self._iteration is None:
+            self._schedule |= {name: int(n) for name, n in compiled(_SCHEDULE).findall(text)}
 
     def _training(
         self, values: dict[str, float], epoch: int | None, done: int, total: int
     ) -> Iterator[Event]:
         self._by_epoch = epoch is not None
+        before, self._total = self._iteration or 0, total
         self._iteration = done if epoch is None else self._epochs.step(epoch, done, total)
+        self._stride = self._iteration - before
         yield Row(self._iteration, values if epoch is None else {**values, "epoch": epoch})
 
     def _evaluation(
         self, values: dict[str, float], epoch: int | None, mode: str
     ) -> Iterator[Event]:
-        step = self._epochs.end_of(epoch) if self._by_epoch else self._iteration
+        # A loop that counts iterations stays in epoch 0, even where the log prints epochs.
+        step = self._epochs.end_of(epoch) if self._by_epoch and epoch != 0 else self._due()
         if step is None:
             step = epoch or 0
             yield Note("an evaluation with no training line before it stands at its epoch, or at 0")
         if mode == "test":
             values = {f"test/{name}": value for name, value in values.items()}
         yield Row(step, values, validation=True)
+
+    def _due(self) -> int | None:
+        """The latest iteration, unless the config has validation due before the next is logged."""
+        schedule, latest = self._schedule, self._iteration
+        total, epochs = schedule.get("max_iters", self._total), schedule.get("max_epochs")
+        every = (
+            total // epochs
+            if epochs and "max_iters" not in schedule
+            else schedule.get("val_interval")
+        )
+        if not (latest and every):
+            return latest
+        due = min(total, latest + -latest % every)
+        return due if 0 < due - latest < self._stride else latest
 
 
 def _values(text: str) -> dict[str, float]:
