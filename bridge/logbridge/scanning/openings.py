@@ -11,12 +11,12 @@ from logbridge.reading.lines import Line
 from logbridge.scanning.dates import Clocks
 from logbridge.scanning.numbers import compiled
 
-_LEVEL = r"\b(?:INFO|DEBUG|WARN(?:ING)?)\b|: [IWE] \w"
+_LEVEL = r"\b(?:INFO|DEBUG|WARN(?:ING)?)\b|: [IWE] \w|^STAGE:"  # the last is PyTorch's profiler
 _WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? "
 _BEGINS = r"(?i:\b(?:start(?:ed|ing)?|beg[iau]n|inici[oa]\w*|début|начало)\b|开始|開始|시작)"
 _LONE_STAMP = r"(?<=[=:@ ])20[\d_-]{13,17}\W*+$"
 _DATED_LINE = (
-    r"(?:\W{0,2}(?:INFO|DEBUG|WARNING)\b(?:\|[\w.:]{1,60})?+\W{1,4}"
+    r"(?:\W{0,2}(?:INFO|DEBUG|WARNING|STAGE)\b(?:\|[\w.:]{1,60})?+\W{1,4}"
     r"|(?i:(?!\s)\W*+(?:current )?(?:time|date)\W{1,3})"
     rf"|[^:]{{0,30}}?{_BEGINS}.{{0,60}}?)??"
     rf"[\[(]?(?=\d{{2,4}}[-/]\d\d?[-/]\d{{2,4}}(?:,? |T)\d|{_WEEKDAY}|{_LONE_STAMP})"
@@ -27,12 +27,13 @@ _CLOSING_LINE = (
     r"|(?i:\W*+(?:(?:job|training|run) )?(?:finished|ended|completed|end time)(?: at| on)?)[:@ ]++)"
     rf"(?=20\d\d|{_WEEKDAY})"
 )
-_OUTPUT_FOLDER = (
-    r"(?i:\W*+(?:logging to |(?:log|output|save|work|exp(?:eriment)?|run|results?)[ _]?"
-    r"(?:dir(?:ectory)?|folder) *+[:=] *+))\S{0,300}?"
-    r"(?<!\d)(?=20[\d-]{6,8}[-_T]\d\d[-_]?\d\d[-_]?\d\d\b)"
+_STAMP = r"(?<!\d)20[\d-]{6,8}[-_T]\d\d[-_]?\d\d[-_]?\d\d(?!\d)"
+_OUTPUT_PATH = (
+    r"(?i)\b(?:(?:log(?:s|ging)|sav(?:ed?|ing)|writ(?:ten|ing))\b[\w ]{0,40}? (?:to|in|at|as):? "
+    r"|(?:log|output|save|work|exp(?:eriment)?|run|results?)[ _]?"
+    r"(?:dir(?:ectory)?|folder|file) *+[:=] *+)\S(?:\S|, )*$"
 )
-_DATED_LINE_OR_FOLDER = f"{_OUTPUT_FOLDER}|{_DATED_LINE}"
+_OF_ANOTHER_LAUNCH = r"(?i)load|resum|restor|found|exist|previous|\bfrom\b|\bwas\b|cache"
 _OF_THE_JOB = (
     r"(?i)\W*+(?:(?:job |training )?start\w*(?: time| at| on)?|(?:current )?time):? \[?|wandb: .*"
 )
@@ -49,6 +50,8 @@ class _Dated(NamedTuple):
     line: Line
     at: int
     """Where its date begins."""
+    is_in_a_path: bool = False
+    """One that the job writes to, and probably named as it began."""
 
     @property
     def wording(self) -> str:
@@ -58,17 +61,13 @@ class _Dated(NamedTuple):
     def has_level(self) -> bool:
         return bool(compiled(_LEVEL).search(self.line.text, 0, 150))
 
-    @property
-    def names_a_folder(self) -> bool:
-        return bool(compiled(_OUTPUT_FOLDER).match(self.line.text))
-
     def is_now(self, *, may_be_round: bool = False) -> bool:
         """Printed data has dates too: round ones, or with other columns beside them."""
         before, text = self.line.text[: self.at], self.line.text[self.at :]
         time, end = leading_time(text) or (None, 0)
         if time is None or is_partial(time):
             return False
-        if compiled(_OF_THE_JOB).fullmatch(before) or self.names_a_folder:
+        if compiled(_OF_THE_JOB).fullmatch(before) or self.is_in_a_path:
             return True
         if compiled(_OF_SOMETHING_ELSE).search(before):
             return False
@@ -85,6 +84,15 @@ class _Dated(NamedTuple):
         return is_alone or bool(compiled(_MESSAGE).match(text, end))
 
 
+def _output_path(line: Line) -> _Dated | None:
+    stamp = compiled(_STAMP).search(line.text, 0, 400) if "20" in line.text else None
+    if not stamp or not compiled(_OUTPUT_PATH).search(line.text, 0, stamp.end()):
+        return None
+    if compiled(_OF_ANOTHER_LAUNCH).search(line.text[: stamp.start()].partition("/")[0]):
+        return None
+    return _Dated(line, stamp.start(), is_in_a_path=True)
+
+
 class Openings:
     def __init__(self, clocks: Clocks) -> None:
         self._clocks = clocks
@@ -93,6 +101,8 @@ class Openings:
         self._candidates: list[tuple[_Dated, str]] = []
         self._usual: set[str] = set()
         """The wordings of those with which the latest launch began."""
+        self._path: _Dated | None = None
+        """The first of this launch."""
         self._closing: _Dated | None = None
         self._tries = 0
         """How many more lines of this launch are looked at. None are once it has a date."""
@@ -101,20 +111,22 @@ class Openings:
         if line.text.startswith(("nohup: ", "Traceback ")):  # messages above are another job's
             self._keep(lambda one: not one.has_level)
             self._keep(lambda one: line.number - one.line.number <= _MAX_HELD)
-        elif found := compiled(_DATED_LINE_OR_FOLDER).match(line.text, 0, 400):
+        elif found := compiled(_DATED_LINE).match(line.text, 0, 400):
             self._heard.append(_Dated(line, found.end()))
+        elif not self._path and (path := _output_path(line)):
+            self._path = path
         elif self._tries > 0 and (found := compiled(_CLOSING_LINE).match(line.text)):
             self._closing = _Dated(line, found.end())
 
     def launched(self) -> None:
         """A banner can follow its launch's date, but also the last words of the launch before."""
         self._keep(lambda one: one.wording in self._usual)
-        self._tries = 0
+        self._tries, self._path = 0, None
 
     def reached_a_step(self, *, is_first: bool) -> None:
         if is_first:
-            # A folder may be that of an earlier launch.
-            likeliest = sorted(self._heard, key=lambda one: (one.names_a_folder, -one.line.number))
+            # A path may be that of an earlier launch, so it comes last.
+            likeliest = filter(None, [*reversed(self._heard), self._path])
             self._candidates = [(one, "before") for one in likeliest]
             self._usual, self._tries = {one.wording for one in self._heard}, _MAX_TRIES
         elif self._tries > 0:  # by now a script may print dated data at every step
@@ -123,7 +135,7 @@ class Openings:
         self._heard.clear()
         self._closing = None
 
-    def start_for(self, time: Time | None) -> list[Start | Note]:
+    def start_for(self, time: Time | None) -> list[Start | End | Note]:
         """Given the time of a row. A launch gets one answer at most."""
         candidates, self._candidates = self._candidates, []
         if time is not None and not is_partial(time):
@@ -132,10 +144,10 @@ class Openings:
         for one, when in candidates:
             if one.is_now(may_be_round=time is not None):  # its rows have clocks too
                 self._tries = 0
-                return [Start(time=self._time(one)), Note(_NOTE.format(when), one.line.number)]
+                return self._start(one, when)
         return []
 
-    def end(self) -> list[Start | End]:
+    def end(self) -> list[Start | End | Note]:
         """For a launch that is over, and has no date so far. Its forecasts have dates too."""
         if self._tries <= 0:
             return []
@@ -145,7 +157,14 @@ class Openings:
             if (one.has_level or compiled(_WEEKDAY).match(one.line.text)) and one.is_now():
                 return [End(time=self._time(one))]
         time = self._time(self._closing) if self._closing else None
-        return [] if time is None or is_partial(time) else [End(time=time)]
+        if time is not None and not is_partial(time):
+            return [End(time=time)]
+        if self._path and self._path.is_now():
+            return self._start(self._path, "during or after")
+        return []
+
+    def _start(self, dated: _Dated, when: str) -> list[Start | End | Note]:
+        return [Start(time=self._time(dated)), Note(_NOTE.format(when), dated.line.number)]
 
     def _time(self, dated: _Dated) -> Time | None:
         return self._clocks.in_header(dated.line.text[dated.at :])
