@@ -132,3 +132,23 @@ def test_finished_bars_on_lines_of_their_own_are_each_an_epoch(read):
     lines = [bar("Training: ", 50, 50, f", loss=0.{n}")[1:] + "\n" for n in range(1, 7)]
     [run] = read("".join([*lines[:2], "Saved best model\n", *lines[2:]]))
     assert curves(run) == {"loss": {n: n / 10 for n in range(1, 7)}}
+
+
+def test_a_step_in_the_postfix_moves_on_while_the_count_waits(read):
+    states = (
+        f"\r 0%|  | {n - n % 3}/12 [00:01<00:01, 9.0it/s, loss=0.{99 - n}, step={n}]"
+        for n in range(1, 13)
+    )
+    [run] = read("".join(states) + "\n")
+    assert list(run.series["loss"].steps) == list(range(1, 13))
+
+
+def test_a_step_in_the_postfix_is_not_the_epoch(read):
+    states = (
+        f"\r 0%|  | {done}/9 [00:01<00:01, 9.0it/s, loss=0.{99 - step}, global_step={step}]"
+        + "\n" * (done == 9)
+        for step in range(1, 37)
+        for done in ((step - 1) % 9, (step - 1) % 9 + 1)
+    )
+    [run] = read("".join(states))
+    assert list(run.series["loss"].steps) == [9, 18, 27, 36]

@@ -350,3 +350,21 @@ def test_episodes_that_print_no_loss_still_count(read):
 
     [run] = read("".join(map(episode, range(1, 6))))
     assert list(curves(run)["loss"]) == list(range(9, 41))
+
+
+def test_an_evaluation_whose_step_is_said_below_its_results(read):
+    def stretch(end):
+        training = "".join(f"step {n} loss 0.{99 - n}\n" for n in range(end - 9, end, 2))
+        return f"{training}** Eval results **\nacc = 0.{end}\neval at step: {end}\n"
+
+    [run] = read("".join(map(stretch, (10, 20, 30, 40))))
+    assert curves(run)["val/acc"] == {10: 0.1, 20: 0.2, 30: 0.3, 40: 0.4}
+
+
+def test_a_number_of_epochs_that_differs_between_launches_is_no_counter(read):
+    launches = (
+        f"Num Epochs = {epochs}\n" + "".join(f"train loss: {k}.{9 - n}\n" for n in range(epochs))
+        for k, epochs in enumerate((6, 6, 6, 7, 7))
+    )
+    [run] = read("".join(launches))
+    assert list(curves(run)["train loss"]) == list(range(1, 33))

@@ -131,7 +131,7 @@ def epoch_counter(curve: Curve) -> Counter | None:
     moving = [c for c in whole_counters(curve, "unknown", "step") if _advances(curve, c)]
     for outer, inner in pairwise(moving if curve.track.has_measure else ()):
         moves = movement(curve.counts[inner], curve.counts[outer])
-        if moves.resets and moves.rises_within:
+        if moves.rises_within and 0 < movement(curve.counts[outer]).rises <= 3 * moves.resets:
             return outer
     return None
 
@@ -143,6 +143,9 @@ def step_counter(curve: Curve, epochs: Sequence[float] | None) -> Counter | None
         moves = movement(curve.counts[counter], epochs)
         if counter == curve.epoch or not moves.advances:
             continue
+        is_plural = counter.label.endswith("s") and not curve.track.values
+        if is_plural and 2 * moves.rises < len(curve) - 1:
+            continue  # `Num Epochs = 6` is a setting, although launches may differ in it
         has_total = bool(curve.track.totals[counter][0])
         is_any_word = counter.role == "unknown" and not (has_total or counter.is_nameless)
         if is_any_word and (

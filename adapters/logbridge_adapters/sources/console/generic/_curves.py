@@ -90,8 +90,11 @@ class Curve:
 
     def last_state_of_each_count(self) -> Curve:
         counts = self.counts[BAR_COUNT]
+        # A step in the postfix moves on while tqdm's own count waits for its next refresh.
+        rising = (n for c, n in self.counts.items() if c.role == "step" and list(n) == sorted(n))
+        states = max([counts, *rising], key=lambda steps: len(set(steps)))
         curve = self.take(
-            [i for i in range(len(self)) if counts[i + 1 : i + 2] != counts[i : i + 1]]
+            [i for i in range(len(self)) if states[i + 1 : i + 2] != states[i : i + 1]]
         )
         # Where values are set before the count moves on, the full bar only shows the last again.
         is_echo = counts[0] == 0 < counts[-1] == self.track.kind.bar and len(curve) > 1

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from array import array
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from logbridge.events import Note
 from logbridge.scanning.vocabulary import phase
@@ -28,6 +30,7 @@ from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, Track
 from logbridge_adapters.sources.console.generic._unread import account_for, nameless_numbers
 
 _MAX_EARLY = 100
+_MAX_RESULTS = 10
 
 
 class Plan:
@@ -43,7 +46,8 @@ class Plan:
         self.numbers_lines = leaders.origin == LINE_ORDER and not self.epochs
         self.progress = Progress([(c, c.steps) for c in self._leaders]) or self.epochs
         self._by_epoch = self._keeps_to_epochs()
-        self._landmarks = self.epochs if self._by_epoch else self._every_sighting(curves)
+        self._sightings = [] if self._by_epoch else self._other_sightings(curves)
+        self._landmarks = self.epochs if self._by_epoch else self._with_leaders(self._sightings)
 
         led = {curve.track for curve in self._leaders}
         others = [curve for curve in curves if curve.track.values and curve.track not in led]
@@ -100,17 +104,16 @@ class Plan:
         loose = all(curve.step == BAR_COUNT for curve in self._leaders)
         return loose or len(self.progress) < len(self.epochs) - 1
 
-    def _every_sighting(self, curves: list[Curve]) -> Progress:
+    def _other_sightings(self, curves: list[Curve]) -> list[tuple[Curve, Sequence[float]]]:
         """`Evaluating at step 500` places the lines below it better than the last training line."""
         led = {leader.track for leader in self._leaders}
         labels = {leader.step.label.lower() for leader in self._leaders if leader.step}
-        others = [
+        return [
             (curve, curve.counts[curve.step])
             for curve in (curves if self.progress.is_printed else ())
             if curve.step and curve.step.role == "step" and curve.step.label.lower() in labels
             if curve.track not in led and not self._moves_by_itself(curve)
         ]
-        return Progress([*((leader, leader.steps) for leader in self._leaders), *others])
 
     def _placed(self, curve: Curve, early: Sequence[Curve]) -> list[Curve]:
         track = curve.track
@@ -125,7 +128,7 @@ class Plan:
             return []
         own = self._own_steps(curve)
         if own is None:
-            return follow(curve, self._landmarks, early, self.curves, self.notes)
+            return follow(curve, self._landmarks_of(curve), early, self.curves, self.notes)
         is_closing = track.kind.first_value.lower().startswith("final ")
         is_lone_result = track.has_result and track.has_fractions and not is_closing
         if not (is_telling(curve) if len(curve) > 1 else is_lone_result):
@@ -151,6 +154,21 @@ class Plan:
         if curve.epoch and 3 * len(set(latest)) < len(set(epochs := curve.counts[curve.epoch])):
             return array("q", map(int, epochs))  # another stage, which prints no steps
         return latest
+
+    def _landmarks_of(self, results: Curve) -> Progress:
+        """Where `eval at step 200` always comes right below a result, it is about that one."""
+        at = self.progress.index_at
+        for footer, counts in self._sightings if results.track.validates else ():
+            if footer.track.values or not footer.track.validates:
+                continue
+            above = [results.places[bisect_left(results.places, p) - 1] for p in footer.places]
+            pairs = zip(above, footer.places, strict=True)
+            if all(0 < said - own <= _MAX_RESULTS and at(own) == at(said) for own, said in pairs):
+                return self._with_leaders([(replace(footer, places=above), counts)])
+        return self._landmarks
+
+    def _with_leaders(self, sightings: list[tuple[Curve, Sequence[float]]]) -> Progress:
+        return Progress([*((leader, leader.steps) for leader in self._leaders), *sightings])
 
     def _latest(self, curve: Curve) -> Iterator[int]:
         """The step above each line, unless the line's epoch shows that training began anew."""
