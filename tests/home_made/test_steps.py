@@ -368,3 +368,8 @@ def test_a_number_of_epochs_that_differs_between_launches_is_no_counter(read):
     )
     [run] = read("".join(launches))
     assert list(curves(run)["train loss"]) == list(range(1, 33))
+
+
+def test_the_planned_number_of_epochs_on_each_line_is_no_outer_counter(read):
+    line = "Config: {{'num_epochs': 30}}, Epoch {n}/30, loss {loss}"
+    assert curves(read(thrice(line))[0])["loss"] == LOSS

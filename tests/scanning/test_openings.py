@@ -185,3 +185,9 @@ def test_clearmls_prefix_is_the_rows_time(read):
         "".join(f"161580060{n}000 node-7 info {STEPS.splitlines()[n]}\n" for n in range(3))
     )
     assert list(run.series["loss"].times) == [1615800600, 1615800601, 1615800602]
+
+
+def test_a_header_of_dashes_that_ends_at_the_minute(read):
+    [run] = read("".join(f"2021-03-15-09-3{n}: epoch: {n} |loss 0.{n} |\n" for n in (1, 2, 3)))
+    assert (run.time_kind, began(run)) == ("recorded", "2021-03-15 09:31:00")
+    assert list(run.series) == ["loss"]

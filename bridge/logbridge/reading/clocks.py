@@ -29,6 +29,7 @@ _STAMP = (
     r"(?<!\d)(20\d\d)[-_]?([01]\d)[-_]?([0-3]\d)"
     r"[-_T ]?([0-2]\d)[-_:.]?([0-5]\d)[-_:.]?([0-5]\d)(?!\d)"
 )
+_MINUTE_STAMP = r"20\d\d(?:-\d\d){4}(?=: )"  # CenterNet's logger, and its many copies
 _CLOSING_CLOCK = rf"(?i:(?<![a-z][ _])\b(?:time|timestamp|date))[ :=]{{1,3}}(?=20\d\d-){_CLOCK}$"
 _FORECAST = (
     r"(?i)(?:(?<![a-z])(?:eta|etc|estimated|expected|will|remaining|finish|end.time|until)(?![a-z])"
@@ -64,6 +65,9 @@ def leading_time(text: str, *, day_first: bool = False) -> tuple[Time, int] | No
     stamp = "20" in text[:3] and ":" not in text[:16] and re.match(rf"[\[(]?{_STAMP}", text)
     if stamp and (clock := time_in_name(stamp[0])):
         return clock, stamp.end()
+    minute = text[:2] == "20" and re.match(_MINUTE_STAMP, text)
+    if minute and (clock := time_in_name(f"{minute[0]}-00")):
+        return clock, minute.end()
     if text[:2] == "[1" and (unix := re.match(r"\[(1[4-9]\d{8}(?:\.\d++)?)\]", text)):
         return float(unix[1]), unix.end()
     if ":" in text[2:4]:

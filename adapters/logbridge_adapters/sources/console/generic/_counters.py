@@ -16,6 +16,7 @@ from logbridge_adapters.sources.console.generic._curves import Curve
 from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT
 
 _DONE = r"(?i)\b(?:done|finished|complete|completed|end|ended)\b"
+_PLANNED = r"(?i)(?:num|n|total)[ _]epochs$"
 _SECONDS_SINCE_1970 = 10**9  # also called an epoch
 
 
@@ -125,6 +126,7 @@ def epoch_counter(curve: Curve) -> Counter | None:
     named = whole_counters(curve, "epoch")
     if not curve.track.has_result:  # `epochs: 50` is then a setting
         named = [counter for counter in named if not counter.label.lower().endswith("s")]
+    named = [c for c in named if not compiled(_PLANNED).match(c.label)] or named
     if named:
         # In `round 3, epoch 1` both are outer counters; the epoch is the one that moves least.
         return min(named, key=lambda counter: movement(curve.counts[counter]).falls)
