@@ -152,3 +152,29 @@ def test_a_step_in_the_postfix_is_not_the_epoch(read):
     )
     [run] = read("".join(states))
     assert list(run.series["loss"].steps) == [9, 18, 27, 36]
+
+
+@pytest.mark.parametrize("label", ["Batch", "Epoch {}"])
+@pytest.mark.parametrize("name", ["val_loss", "mean_loss"])
+def test_an_outer_bars_results_stand_with_the_inner_bar_that_they_follow(read, label, name):
+    def state(label, done, total, postfix):
+        return f"\r{label}:  50%|# | {done}/{total} [00:01<00:01, 9.0it/s, {postfix}]"
+
+    def epoch(n):
+        inner = (state(label.format(n), done, 3, f"loss={n}.{done}") for done in (1, 2, 3))
+        outer = (state("Epochs", done, 5, f"{name}=0.{n}") for done in (n - 1, n))
+        return "\n".join(inner) + "\n" + "".join(outer) + "\n"
+
+    [run] = read("".join(map(epoch, range(1, 6))))
+    assert curves(run) == {
+        "loss": {n: n + 0.3 for n in range(1, 6)},
+        name: {n: n / 10 for n in range(1, 6)},
+    }
+
+
+@pytest.mark.parametrize(("last", "is_read"), [(20, True), (12, False)])
+def test_buffered_validation_that_comes_after_the_runs_only_bar(read, last, is_read):
+    states = (f"\r 0%| | {n}/20 [00:01<00:01, 9.0it/s, loss=0.{99 - n}]" for n in range(1, 21))
+    steps = range(4, last + 1, 4)
+    [run] = read("".join(states) + "\n" + "".join(f"step {n}: val_loss {n}.5\n" for n in steps))
+    assert curves(run).get("val_loss") == ({n: n + 0.5 for n in steps} if is_read else None)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from logbridge.events import Note
-from logbridge.scanning.vocabulary import phase
+from logbridge_adapters.sources.console.generic._bars import with_settled_bars
 from logbridge_adapters.sources.console.generic._counters import (
     Progress,
     epoch_counter,
@@ -68,7 +68,7 @@ class Plan:
         _count_within_rounds(curves)
         # Bars go to stderr, which can run ahead of the prints, so their epochs come second.
         self.epochs = _epochs([curve for curve in curves if not curve.is_bar])
-        curves = [self._settled(curve) for curve in curves]
+        curves = with_settled_bars(curves, self.epochs)
         self.epochs = self.epochs or _epochs(curves)
         for curve in curves:
             if curve.epoch and self._stands_still(curve, curve.counts[curve.epoch]):
@@ -80,22 +80,6 @@ class Plan:
         """While the epochs go on, as the `10` of `Test episodes: 10` does."""
         visited = set(map(self.epochs.index_at, curve.places)) if len(set(counts)) == 1 else set()
         return len({self.epochs.counts[at] for at in visited if at >= 0}) > 1
-
-    def _settled(self, curve: Curve) -> Curve:
-        """An epoch's bar gives one point. A bar that spans the whole run gives one a count."""
-        if BAR_COUNT not in curve.counts:
-            return curve
-        end = curve.bar_ends()[0]
-        epochs = self.epochs.epochs_of(curve)
-        if epochs:
-            moving = (epochs, curve.counts[BAR_COUNT])
-            epochs_seen, counts_seen = (len(set(counts[: end + 1])) for counts in moving)
-            counts_epochs = curve.epoch is not None and counts_seen <= epochs_seen + 1
-            spans_run = min(epochs_seen, counts_seen) > 2 and not counts_epochs
-        else:
-            is_only_bar = end >= len(curve) - 2
-            spans_run = not curve.track.validates and (is_only_bar or _keeps_validating(curve, end))
-        return curve.last_state_of_each_count() if spans_run else curve.last_state_of_each_bar()
 
     def _keeps_to_epochs(self) -> bool:
         """Whether steps are too sparse, or too loosely printed, to place an epoch's lines."""
@@ -184,10 +168,15 @@ class Plan:
         """Its counter moves on while training stands still, as that of validation batches does."""
         assert curve.step
         positions = list(map(self.progress.index_at, curve.places))
-        moves = movement(curve.counts[curve.step], positions)
-        return moves.rises_within > moves.rises / 3 and (
-            moves.falls > 0 or len(set(positions)) == 1
-        )
+        counts = curve.counts[curve.step]
+        moves = movement(counts, positions)
+        if moves.rises_within <= moves.rises / 3:
+            return False
+        # Buffered prints come all at once when the bar is done, and count as far as it does.
+        reached = self.progress.counts[positions[-1]] if positions[-1] >= 0 else -2
+        is_flushed = -1 <= reached - counts[-1] < counts[-1] - counts[-2]
+        is_flushed = is_flushed and all(leader.is_bar for leader in self._leaders)
+        return moves.falls > 0 or (len(set(positions)) == 1 and not is_flushed)
 
 
 def _count_within_rounds(curves: list[Curve]) -> None:
@@ -197,15 +186,6 @@ def _count_within_rounds(curves: list[Curve]) -> None:
     for curve, label, moves in counted:
         if "round" not in label and len(curve.counts) == 1 and 0 < moves.falls == rounds:
             curve.epoch = None
-
-
-def _keeps_validating(curve: Curve, end: int) -> bool:
-    """A bar in which validation results keep changing counts epochs, and not batches."""
-    results = set()
-    for found, numbers in map(curve.track.line, curve.lines[: end + 1]):
-        pairs = zip(found.values, numbers, strict=True)
-        results.add(str([n for one, n in pairs if phase(one.name) in ("val", "test")]))
-    return len(results) > 3
 
 
 def _epochs(curves: list[Curve]) -> Progress:

@@ -1,0 +1,54 @@
+"""Which of a progress bar's states are points."""
+
+from logbridge.scanning.vocabulary import phase
+from logbridge_adapters.sources.console.generic._counters import Progress
+from logbridge_adapters.sources.console.generic._curves import Curve
+from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT
+
+
+def with_settled_bars(curves: list[Curve], epochs: Progress) -> list[Curve]:
+    settled = {c: _settled(c, epochs) for c in curves if BAR_COUNT in c.counts}
+    inner = [
+        bar
+        for bar in settled.values()
+        if BAR_COUNT not in bar.counts and len(bar) > 1
+        if bar.track.has_result and not bar.track.validates
+    ]
+    for curve in settled if inner else ():
+        if not curve.epoch and _encloses(curve, inner[0]):
+            # Its count lags behind the epoch whose results it shows.
+            settled[curve] = curve.last_state_of_each_count()
+            del settled[curve].counts[BAR_COUNT]
+    return [settled.get(curve, curve) for curve in curves]
+
+
+def _settled(curve: Curve, progress: Progress) -> Curve:
+    """An epoch's bar gives one point. A bar that spans the whole run gives one a count."""
+    end = curve.bar_ends()[0]
+    epochs = progress.epochs_of(curve)
+    if epochs:
+        moving = (epochs, curve.counts[BAR_COUNT])
+        epochs_seen, counts_seen = (len(set(counts[: end + 1])) for counts in moving)
+        counts_epochs = curve.epoch is not None and counts_seen <= epochs_seen + 1
+        spans_run = min(epochs_seen, counts_seen) > 2 and not counts_epochs
+    else:
+        is_only_bar = end >= len(curve) - 2
+        spans_run = not curve.track.validates and (is_only_bar or _keeps_validating(curve, end))
+    return curve.last_state_of_each_count() if spans_run else curve.last_state_of_each_bar()
+
+
+def _encloses(outer: Curve, inner: Curve) -> bool:
+    """One bar over the epochs, which counts one for each of the inner bars."""
+    counts = outer.counts[BAR_COUNT]
+    is_single = outer.track is not inner.track and outer.bar_ends()[0] >= len(outer) - 2
+    is_alongside = outer.places[0] < inner.places[1] and inner.places[-2] < outer.places[-1]
+    return is_single and is_alongside and 0 <= len(inner) - counts[-1] <= 1
+
+
+def _keeps_validating(curve: Curve, end: int) -> bool:
+    """A bar in which validation results keep changing counts epochs, and not batches."""
+    results = set()
+    for found, numbers in map(curve.track.line, curve.lines[: end + 1]):
+        pairs = zip(found.values, numbers, strict=True)
+        results.add(str([n for one, n in pairs if phase(one.name) in ("val", "test")]))
+    return len(results) > 3
