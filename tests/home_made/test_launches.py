@@ -304,3 +304,19 @@ def test_the_first_epoch_counts_however_many_launches_failed_in_it(read):
         9 * "Names model\nEpoch 1/3\n" + "Names model\n" + thrice("Epoch {n}/3\nloss={loss}")
     )
     assert curves(run) == {"loss": LOSS}
+
+
+@pytest.mark.parametrize(("lines", "runs"), [(8, 2), (3, 1)])
+def test_with_no_counter_only_a_long_opening_announces_a_launch(read, lines, runs):
+    opening = "".join(f"preparing part {letter}\n" for letter in "abcdefgh"[:lines])
+    launches = (opening + "".join(f"loss: {k}.{9 - n}\n" for n in range(6)) for k in (1, 2))
+    found = read("".join(launches))
+    assert [list(run.series["loss"].steps) for run in found] == [
+        list(range(1, 1 + 12 // runs))
+    ] * runs
+
+
+def test_a_long_block_above_every_loss_announces_nothing(read):
+    block = "".join(f"preparing part {letter}\n" for letter in "abcdefgh")
+    [run] = read("".join(f"{block}loss: 0.{9 - n}\n" for n in range(6)))
+    assert list(run.series["loss"].steps) == [1, 2, 3, 4, 5, 6]

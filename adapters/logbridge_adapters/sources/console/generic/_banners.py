@@ -16,6 +16,7 @@ from logbridge_adapters.sources.console.generic._steps import Plan
 
 _OPENING_LINES = 3
 _MAX_PREAMBLE = 200
+_LONG_OPENING = 8
 _ONCE_A_PROCESS = (
     rf"{vocabulary.PROCESS_START}|(?:Future|Deprecation)Warning: |From \S+\.py:\d+: "
     r"|Warning: pkg_resources is deprecated"
@@ -35,7 +36,7 @@ def banner(log: Log, plan: Plan) -> set[str]:
         return set()
     preamble = list(islice(log.lines(is_bare), min(_MAX_PREAMBLE, progress.places[0])))
     if plan.numbers_lines:  # there is no counter to go back
-        return _of_failed_launches(preamble)
+        return _of_failed_launches(preamble) | _of_a_long_opening(log, preamble, len(counts))
     opening = takewhile(lambda text: not re.search(_FOLD, text), map(wording, preamble))
     candidates = {
         text
@@ -59,6 +60,17 @@ def _of_failed_launches(preamble: Sequence[Line]) -> set[str]:
             time = found[0]
             minutes[wording(line)].add((time.seconds if isinstance(time, Clock) else time) // 60)
     return {text for text, at in minutes.items() if len(at) > 2 and _may_announce(text)}
+
+
+def _of_a_long_opening(log: Log, preamble: Sequence[Line], steps: int) -> set[str]:
+    """The first line, if more lines come again with it than an epoch's heading would have."""
+    opening = [text for text in dict.fromkeys(map(wording, preamble)) if _may_announce(text)]
+    if len(opening) < _LONG_OPENING or re.search(_FOLD, opening[0]):
+        return set()
+    known = set(opening)
+    times = Counter(filter(known.__contains__, map(wording, log.lines(is_bare))))
+    alike = sum(times[text] == times[opening[0]] for text in opening)
+    return {opening[0]} if alike >= _LONG_OPENING and 3 * times[opening[0]] <= steps else set()
 
 
 def _may_announce(text: str) -> bool:
