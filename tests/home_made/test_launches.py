@@ -288,8 +288,9 @@ def test_a_launch_that_printed_only_its_first_heading_makes_no_run(read):
     assert curves(run) == {"lr": dict.fromkeys(LOSS, 0.001), "loss": LOSS}
 
 
-@pytest.mark.parametrize("template", ["Epoch {n} loss {loss}", "loss: 0.{n}\nloss: 0.{n}1"])
-def test_a_line_that_failed_launches_kept_printing_is_a_banner(read, template):
+def test_a_line_that_failed_launches_kept_printing_is_a_banner(read):
+    template = "Epoch {n} loss {loss}"
+
     def banner(minute):
         return f"2021-03-02 10:{minute}:07 INFO initiating\n"
 
@@ -319,4 +320,11 @@ def test_with_no_counter_only_a_long_opening_announces_a_launch(read, lines, run
 def test_a_long_block_above_every_loss_announces_nothing(read):
     block = "".join(f"preparing part {letter}\n" for letter in "abcdefgh")
     [run] = read("".join(f"{block}loss: 0.{9 - n}\n" for n in range(6)))
+    assert list(run.series["loss"].steps) == [1, 2, 3, 4, 5, 6]
+
+
+def test_with_no_counter_a_recurring_message_announces_nothing(read):
+    messages = [f"2021-03-02 10:0{minute}:07 INFO Reading next file\n" for minute in range(4)]
+    losses = [f"loss: 0.{n}\n" for n in range(1, 7)]
+    [run] = read("".join([*messages[:3], *losses[:3], messages[3], *losses[3:]]))
     assert list(run.series["loss"].steps) == [1, 2, 3, 4, 5, 6]

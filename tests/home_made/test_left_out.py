@@ -205,3 +205,9 @@ def test_numbers_with_no_name_beside_named_ones_get_a_warning(read):
     [run] = read(text)
     assert list(run.series) == ["acc"]
     assert [note.count for note in run.notes if note.warning] == [30]
+
+
+def test_a_resumed_epoch_is_no_closing_test(read):
+    epochs = "".join(f"Epoch {n} loss 0.{n}\n" for n in range(1, 8))
+    [run] = read(f"Epoch 0 initial val loss 2.3\n{epochs}Resuming\nEpoch 6 loss 0.65\n")
+    assert list(run.series["loss"].steps) == [1, 2, 3, 4, 5, 6, 7, 6]

@@ -373,3 +373,13 @@ def test_a_number_of_epochs_that_differs_between_launches_is_no_counter(read):
 def test_the_planned_number_of_epochs_on_each_line_is_no_outer_counter(read):
     line = "Config: {{'num_epochs': 30}}, Epoch {n}/30, loss {loss}"
     assert curves(read(thrice(line))[0])["loss"] == LOSS
+
+
+def test_a_total_of_epochs_that_runs_on_is_a_counter(read):
+    [run] = read("".join(f"epoch {n % 3 + 1} total_epochs {n + 1} loss 0.{n}1\n" for n in range(6)))
+    assert list(curves(run)["loss"]) == [1, 2, 3, 4, 5, 6]
+
+
+def test_the_step_of_the_next_evaluation_is_not_this_ones(read):
+    lines = "step {n}00 loss {loss}\nval acc {acc}\nNext evaluation at step {n}50"
+    assert list(curves(read(thrice(lines))[0])["val acc"]) == [100, 200, 300]

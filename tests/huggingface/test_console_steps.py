@@ -212,6 +212,7 @@ def test_a_resumed_launch_whose_speed_counts_only_its_own_steps(resume):
     run = read(trainer.text)
     assert_true_steps(run, trainer)
     assert [step for step, _ in points(run, "train_loss")] == [trainer.total]
+    assert any(note.warning and "resumed" in note.text for note in run.notes)
 
 
 def test_a_result_that_the_script_prints_again_with_more_digits_counts_once():
@@ -230,3 +231,19 @@ def test_the_bar_of_an_attempt_that_the_script_caught_is_not_the_next_ones():
     dead = f"\r{bar(60, 184, 500)}\n"
     run = read(died.text + crash + again.text.replace("}\n", "}\n" + dead) + dead)
     assert points(run, "loss") == died.loss + again.loss
+
+
+def test_an_epochs_short_last_step_leaves_its_dict_on_the_interval():
+    epochs = (0.32, 0.64, 0.96, 1.0)
+    dicts = ({"loss": 2 - epoch, "learning_rate": 1e-5, "epoch": epoch} for epoch in epochs)
+    run = read("".join(f"{one}\n" for one in dicts))
+    assert list(run.series["loss"].steps) == [1, 2, 3, 4]
+
+
+def test_a_log_of_version_4_that_lost_its_first_dicts_is_no_resume():
+    run = read(
+        "{'loss': 1.8, 'learning_rate': 2e-05, 'epoch': 4.0}\n"
+        "{'loss': 1.7, 'learning_rate': 1e-06, 'epoch': 5.0}\n"
+        "{'train_runtime': 500.0, 'train_steps_per_second': 0.5, 'train_loss': 1.8, 'epoch': 5.0}\n"
+    )
+    assert list(run.series["loss"].steps) == [200, 250]

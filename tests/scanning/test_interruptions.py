@@ -29,3 +29,9 @@ def test_a_launchers_prefix_is_no_half_of_a_line(read):
     lines = (TEXT[:THIRD] + MESSAGES[0] + TEXT[THIRD:]).splitlines(keepends=True)
     [run] = read("".join(f"[default0]:{line}" for line in lines))
     assert list(run.series["Loss"].values) == LOSSES
+
+
+def test_a_whole_number_before_a_message_may_be_cut(read):
+    text = "".join(f"Epoch {n} loss 0.{n} acc 7{n}\n" for n in range(1, 5))
+    [run] = read(text[:-2] + MESSAGES[1] + "\n")
+    assert list(run.series["acc"].values) == [71, 72, 73]

@@ -45,6 +45,8 @@ def test_the_latest_dated_line_is_the_start(read, opening):
         "train start: 2016-07-01 00:00:00",
         "Last login: Mon Mar 15 09:30:07 2021",
         "Starting from runs/20210315_093007",
+        "Using the tokenizer saved in runs/20210315_093007",
+        "output_dir=./out, resume=runs/20210315_093007/best.pt",
         "Loading the model saved in runs/20210315_093007",
         "Saving features to cache/20210315_093007.pt",
         "Loaded:\n  date: 2020-01-05 08:13:27",
@@ -156,6 +158,7 @@ def test_dated_data_around_training_is_no_clock(read, text):
         f"INFO:main:Ready. Log file: out/training_20210315_093007.log\n{STEPS}",
         f"{STEPS}Saved weights to runs/mlp_[8, 8]_20210315_093007/last.pt\n",
         f"STAGE:2021-03-15 09:30:07 7:7 ActivityProfilerController.cpp:314] Warm Up\n{STEPS}",
+        f"Logs in a/20200105_081327\nnohup: ignoring input\nLogs in a/20210315_093007\n{STEPS}",
         f"    - work_dir : /data/wt103/20210315-093007\n{STEPS}",
         f"2021-03-15 09:30:07 INFO ready\nOutput directory: runs/2020-01-05_08-13-27\n{STEPS}",
         f"{STEPS}wandb: Find logs at: ./wandb/run-20210315_093007-2s43w5x0/logs\n",
@@ -191,3 +194,17 @@ def test_a_header_of_dashes_that_ends_at_the_minute(read):
     [run] = read("".join(f"2021-03-15-09-3{n}: epoch: {n} |loss 0.{n} |\n" for n in (1, 2, 3)))
     assert (run.time_kind, began(run)) == ("recorded", "2021-03-15 09:31:00")
     assert list(run.series) == ["loss"]
+
+
+def test_the_end_of_a_range_of_data_is_not_the_runs(read):
+    assert read(f"{STEPS}End time: 2018-07-01 00:00:00\n")[0].time_kind == "unknown"
+
+
+def test_the_minute_of_a_header_is_no_counter(read):
+    [run] = read("".join(f"2021-03-15-09-3{n}: loss 0.{n}\n" for n in range(1, 7)))
+    assert list(run.series["loss"].steps) == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_logged_message_outranks_a_path(read):
+    [run] = read(f"Logging to runs/20200105_081327\n{STEPS}2021-03-15 09:30:07 INFO done\n")
+    assert began(run).startswith("2021-03-15")

@@ -44,7 +44,7 @@ def _rest(head: str, below: Sequence[str], outlines: Container[str]) -> int | No
             if line.strip():
                 return index
             blank = index if blank is None else blank
-    return blank
+    return None if re.search(r"(?<![\d.])\d++$", head) else blank  # `8` may be half of `85`
 
 
 def _outline(line: str) -> str:

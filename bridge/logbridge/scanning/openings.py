@@ -31,9 +31,9 @@ _STAMP = r"(?<!\d)20[\d-]{6,8}[-_T]\d\d[-_]?\d\d[-_]?\d\d(?!\d)"
 _OUTPUT_PATH = (
     r"(?i)\b(?:(?:log(?:s|ging)|sav(?:ed?|ing)|writ(?:ten|ing))\b[\w ]{0,40}? (?:to|in|at|as):? "
     r"|(?:log|output|save|work|exp(?:eriment)?|run|results?)[ _]?"
-    r"(?:dir(?:ectory)?|folder|file) *+[:=] *+)\S(?:\S|, )*$"
+    r"(?:dir(?:ectory)?|folder|file) *+[:=] *+)(?:[^\s\[]|\[[^\]]*+\])++$"
 )
-_OF_ANOTHER_LAUNCH = r"(?i)load|resum|restor|found|exist|previous|\bfrom\b|\bwas\b|cache"
+_OF_ANOTHER_LAUNCH = r"(?i)load|resum|restor|found|exist|previous|\busing\b|\bfrom\b|\bwas\b|cache"
 _OF_THE_JOB = (
     r"(?i)\W*+(?:(?:job |training )?start\w*(?: time| at| on)?|(?:current )?time):? \[?|wandb: .*"
 )
@@ -43,15 +43,13 @@ _OF_SOMETHING_ELSE = (
 _MESSAGE = r"[\])]| ?[-:|] | [A-Za-z\[]"
 _MAX_HELD = 8
 _MAX_TRIES = 100
-_NOTE = "the run's date is from a dated line {} training; --start-time overrules"
+_NOTE = "the run's date is from {}; --start-time overrules"
 
 
 class _Dated(NamedTuple):
     line: Line
     at: int
     """Where its date begins."""
-    is_in_a_path: bool = False
-    """One that the job writes to, and probably named as it began."""
 
     @property
     def wording(self) -> str:
@@ -67,7 +65,7 @@ class _Dated(NamedTuple):
         time, end = leading_time(text) or (None, 0)
         if time is None or is_partial(time):
             return False
-        if compiled(_OF_THE_JOB).fullmatch(before) or self.is_in_a_path:
+        if compiled(_OF_THE_JOB).fullmatch(before):
             return True
         if compiled(_OF_SOMETHING_ELSE).search(before):
             return False
@@ -90,7 +88,7 @@ def _output_path(line: Line) -> _Dated | None:
         return None
     if compiled(_OF_ANOTHER_LAUNCH).search(line.text[: stamp.start()].partition("/")[0]):
         return None
-    return _Dated(line, stamp.start(), is_in_a_path=True)
+    return _Dated(line, stamp.start())
 
 
 class Openings:
@@ -102,13 +100,14 @@ class Openings:
         self._usual: set[str] = set()
         """The wordings of those with which the latest launch began."""
         self._path: _Dated | None = None
-        """The first of this launch."""
+        """The first that this launch writes to, with a time in its name."""
         self._closing: _Dated | None = None
         self._tries = 0
         """How many more lines of this launch are looked at. None are once it has a date."""
 
     def overhear(self, line: Line) -> None:
         if line.text.startswith(("nohup: ", "Traceback ")):  # messages above are another job's
+            self._path = self._path if self._tries > 0 else None
             self._keep(lambda one: not one.has_level)
             self._keep(lambda one: line.number - one.line.number <= _MAX_HELD)
         elif found := compiled(_DATED_LINE).match(line.text, 0, 400):
@@ -125,9 +124,7 @@ class Openings:
 
     def reached_a_step(self, *, is_first: bool) -> None:
         if is_first:
-            # A path may be that of an earlier launch, so it comes last.
-            likeliest = filter(None, [*reversed(self._heard), self._path])
-            self._candidates = [(one, "before") for one in likeliest]
+            self._candidates = [(one, "before") for one in reversed(self._heard)]
             self._usual, self._tries = {one.wording for one in self._heard}, _MAX_TRIES
         elif self._tries > 0:  # by now a script may print dated data at every step
             self._candidates += ((one, "during") for one in self._heard if one.has_level)
@@ -135,7 +132,7 @@ class Openings:
         self._heard.clear()
         self._closing = None
 
-    def start_for(self, time: Time | None) -> list[Start | End | Note]:
+    def start_for(self, time: Time | None) -> list[Start | Note]:
         """Given the time of a row. A launch gets one answer at most."""
         candidates, self._candidates = self._candidates, []
         if time is not None and not is_partial(time):
@@ -144,7 +141,8 @@ class Openings:
         for one, when in candidates:
             if one.is_now(may_be_round=time is not None):  # its rows have clocks too
                 self._tries = 0
-                return self._start(one, when)
+                note = Note(_NOTE.format(f"a dated line {when} training"), one.line.number)
+                return [Start(time=self._time(one)), note]
         return []
 
     def end(self) -> list[Start | End | Note]:
@@ -156,15 +154,12 @@ class Openings:
                 return [Start(time=self._time(one))]
             if (one.has_level or compiled(_WEEKDAY).match(one.line.text)) and one.is_now():
                 return [End(time=self._time(one))]
-        time = self._time(self._closing) if self._closing else None
-        if time is not None and not is_partial(time):
-            return [End(time=time)]
-        if self._path and self._path.is_now():
-            return self._start(self._path, "during or after")
+        if self._closing and self._closing.is_now(may_be_round=True):
+            return [End(time=self._time(self._closing))]
+        # A path comes last, as it may be named for an earlier launch.
+        if self._path and (time := self._time(self._path)):
+            return [Start(time=time), Note(_NOTE.format("a path's name"), self._path.line.number)]
         return []
-
-    def _start(self, dated: _Dated, when: str) -> list[Start | End | Note]:
-        return [Start(time=self._time(dated)), Note(_NOTE.format(when), dated.line.number)]
 
     def _time(self, dated: _Dated) -> Time | None:
         return self._clocks.in_header(dated.line.text[dated.at :])

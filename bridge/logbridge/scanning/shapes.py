@@ -27,7 +27,8 @@ _DATE = (
 )
 _TIME = (
     r"\d\d?时\d\d?分\d\d?秒"
-    r"|\d\d?:\d\d(?::\d\d(?:[.,]\d++)?)?(?: [AP]M| [ap]m| 20\d\d)?|\d\d-\d\d-\d\d|(?<! )\d{6}"
+    r"|\d\d?:\d\d(?::\d\d(?:[.,]\d++)?)?(?: [AP]M| [ap]m| 20\d\d)?|\d\d-\d\d(?:-\d\d|(?=: ))"
+    r"|(?<! )\d{6}"
 )
 # What else a header holds, in any order, with or without a level.
 _HEADER_PARTS = (

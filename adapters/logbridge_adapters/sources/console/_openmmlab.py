@@ -36,7 +36,7 @@ class OpenMMLab(Decoder):
             yield Launch()
         elif saved := compiled(_CHECKPOINT).search(text):
             # Validation follows, perhaps between two logged iterations.
-            self._iteration, self._by_epoch = int(saved[1]), False
+            self._iteration, self._by_epoch, self._stride = int(saved[1]), False, 0
         elif found := compiled(_METRICS).search(text):
             values = _values(text[found.end() :])
             epoch = int(found["epoch"]) if found["epoch"] else None

@@ -36,7 +36,7 @@ def banner(log: Log, plan: Plan) -> set[str]:
         return set()
     preamble = list(islice(log.lines(is_bare), min(_MAX_PREAMBLE, progress.places[0])))
     if plan.numbers_lines:  # there is no counter to go back
-        return _of_failed_launches(preamble) | _of_a_long_opening(log, preamble, len(counts))
+        return _of_a_long_opening(log, preamble, len(counts))
     opening = takewhile(lambda text: not re.search(_FOLD, text), map(wording, preamble))
     candidates = {
         text
@@ -56,6 +56,8 @@ def _of_failed_launches(preamble: Sequence[Line]) -> set[str]:
     """Lines that come time and again before the first step, each with a clock of its own."""
     minutes: defaultdict[str, set[float]] = defaultdict(set)
     for line in preamble:
+        if re.search(_FOLD, line.text):
+            return set()
         if found := leading_time(line.text):
             time = found[0]
             minutes[wording(line)].add((time.seconds if isinstance(time, Clock) else time) // 60)

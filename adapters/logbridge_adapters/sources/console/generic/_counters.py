@@ -118,7 +118,14 @@ def whole_counters(curve: Curve, *roles: str) -> list[Counter]:
         counter
         for counter, counts in curve.counts.items()
         if counter.role in roles and all(n.is_integer() and 0 <= n < limit for n in counts)
+        if not _is_planned(counter, counts)
     ]
+
+
+def _is_planned(counter: Counter, counts: Sequence[float]) -> bool:
+    """`Num Epochs = 6` is a setting, although launches may differ in it."""
+    moves = movement(counts) if compiled(_PLANNED).match(counter.label) else None
+    return moves is not None and moves.rises <= moves.falls + 1
 
 
 def epoch_counter(curve: Curve) -> Counter | None:
@@ -126,7 +133,6 @@ def epoch_counter(curve: Curve) -> Counter | None:
     named = whole_counters(curve, "epoch")
     if not curve.track.has_result:  # `epochs: 50` is then a setting
         named = [counter for counter in named if not counter.label.lower().endswith("s")]
-    named = [c for c in named if not compiled(_PLANNED).match(c.label)] or named
     if named:
         # In `round 3, epoch 1` both are outer counters; the epoch is the one that moves least.
         return min(named, key=lambda counter: movement(curve.counts[counter]).falls)
@@ -145,9 +151,6 @@ def step_counter(curve: Curve, epochs: Sequence[float] | None) -> Counter | None
         moves = movement(curve.counts[counter], epochs)
         if counter == curve.epoch or not moves.advances:
             continue
-        is_plural = counter.label.endswith("s") and not curve.track.values
-        if is_plural and 2 * moves.rises < len(curve) - 1:
-            continue  # `Num Epochs = 6` is a setting, although launches may differ in it
         has_total = bool(curve.track.totals[counter][0])
         is_any_word = counter.role == "unknown" and not (has_total or counter.is_nameless)
         if is_any_word and (

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from logbridge.events import Note
+from logbridge.scanning.numbers import compiled
 from logbridge_adapters.sources.console.generic._bars import with_settled_bars
 from logbridge_adapters.sources.console.generic._counters import (
     Progress,
@@ -31,6 +32,7 @@ from logbridge_adapters.sources.console.generic._unread import account_for, name
 
 _MAX_EARLY = 100
 _MAX_RESULTS = 10
+_FOOTER = r"(?i)(?:eval|valid|test)\w*(?: at)?"
 
 
 class Plan:
@@ -143,7 +145,7 @@ class Plan:
         """Where `eval at step 200` always comes right below a result, it is about that one."""
         at = self.progress.index_at
         for footer, counts in self._sightings if results.track.validates else ():
-            if footer.track.values or not footer.track.validates:
+            if footer.track.values or not compiled(_FOOTER).fullmatch(footer.track.kind.lead):
                 continue
             above = [results.places[bisect_left(results.places, p) - 1] for p in footer.places]
             pairs = zip(above, footer.places, strict=True)

@@ -17,7 +17,7 @@ def without_strays(curves: Sequence[Curve], notes: list[Note]) -> list[Curve]:
             if not curve.track.has_result:
                 strays = _false_starts(curve, results)
                 text = "the heading of an attempt that gave no result was left out"
-            elif curve is not results[0]:
+            elif curve is not results[0] and len(results[0]) > 1:
                 strays = _closing_test(curve, results[0])
                 text = "a result under an earlier epoch, after training had ended, was left out"
         if strays:

@@ -37,6 +37,7 @@ class Entry:
     printed_step: int | None = None
     slack: float = 0.0
     """How far rounding may have moved `epoch`."""
+    is_version_5: bool = False
     words: tuple[str, ...] = ()
     """The names whose values are not numbers."""
     logged_at: Time | None = None
@@ -98,7 +99,8 @@ def _entry(text: str) -> Entry | None:
     entry.is_summary = next(iter(entry.values)) == "train_runtime" and not entry.is_training
     if 0 <= entry.values.get("epoch", -1) < 1e9:
         entry.epoch = round(entry.values["epoch"], 15)  # dividing by 1e-320 would overflow
-    if isinstance(epoch, str) and entry.epoch:  # version 5 prints four significant digits
+    entry.is_version_5 = isinstance(epoch, str)
+    if entry.is_version_5 and entry.epoch:  # it prints four significant digits
         entry.slack = 0.5 * 10.0 ** (math.floor(math.log10(entry.epoch)) - 3)
     elif entry.epoch is not None and round(entry.epoch, 2) == entry.epoch:
         entry.slack = 0.005

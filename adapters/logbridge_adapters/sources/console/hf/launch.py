@@ -10,7 +10,7 @@ from logbridge_adapters.sources.console.hf.bars import Progress
 from logbridge_adapters.sources.console.hf.dicts import Entry, Mark
 from logbridge_adapters.sources.console.hf.interval import Facts, Span
 from logbridge_adapters.sources.console.hf.steps import Numbering, number, regular
-from logbridge_adapters.sources.console.hf.summary import final_step
+from logbridge_adapters.sources.console.hf.summary import final_step, planned_steps
 
 _BATCH = 4096
 """So many dicts show all that more would, so memory need not grow with the log."""
@@ -92,6 +92,10 @@ class Training:
         assert last
         if facts.final and numbering.known and facts.final.high - facts.final.low > 1:
             yield Note("the final step is estimated from train_runtime and the speed")
+        is_inferred = facts.final and not (facts.total or self.resumed_with)
+        if is_inferred and facts.final != planned_steps(self.summary):
+            text = "the log was taken for a resumed launch; if it only lacks its beginning"
+            yield Note(f"{text}, steps are too high", warning=True)
         at_last = [e for e, step in zip(entries, numbering.steps, strict=True) if step == last.step]
         if not any(self.results.keys() & entry.values.keys() for entry in at_last):
             yield Row(last.step, self.results, last.time, last.elapsed, closing=True)

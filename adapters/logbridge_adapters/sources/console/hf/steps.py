@@ -27,6 +27,9 @@ class Numbering(NamedTuple):
 def number(entries: Sequence[Entry], facts: Facts) -> Numbering:
     paced = _on_the_interval(regular(entries), facts)
     numbering = _number_regular(paced, facts) if paced else Numbering([], "the training bar")
+    if not numbering.known:
+        paced = regular(entries)
+        numbering = _number_regular(paced, facts)
     anchors = dict(zip(paced, numbering.steps, strict=True))
     steps = place(entries, anchors, numbering.side, facts if numbering.known else None)
     return numbering._replace(steps=steps)
@@ -46,7 +49,9 @@ def regular(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def _on_the_interval(entries: list[Entry], facts: Facts) -> list[Entry]:
-    """The Trainer may add a dict at the last step, sooner than one is due."""
+    """The last step ends an epoch and gets an evaluation, even if neither is due."""
+    if entries and entries[-1].is_training and not logs_by_epoch(entries[:-1]):
+        return entries
     epochs = [entry.epoch for entry in entries[-4:] if entry.epoch is not None]
     epochs = [0.0, *epochs] if len(entries) == 2 and facts.resumed_at == 0 else epochs
     if len(epochs) < 3 or entries[-1].epoch is None or entries[-1].printed_step is not None:

@@ -26,7 +26,7 @@ def final_step(summary: Entry, entries: Sequence[Entry], resumed_with: Entry | N
     """After a resume, the speed is of the whole plan or, in recent versions, of the launch."""
     counted = planned_steps(summary)
     losses = [entry for entry in entries if entry.is_training and entry.epoch]
-    if not (counted and summary.epoch and len(losses) > 1):
+    if not (counted and summary.is_version_5 and summary.epoch and len(losses) > 1):
         return counted
     own = losses[losses.index(resumed_with) :] if resumed_with in losses else losses
     gap = median((after.epoch or 0) - (before.epoch or 0) for before, after in pairwise(losses))
