@@ -35,3 +35,9 @@ def test_a_whole_number_before_a_message_may_be_cut(read):
     text = "".join(f"Epoch {n} loss 0.{n} acc 7{n}\n" for n in range(1, 5))
     [run] = read(text[:-2] + MESSAGES[1] + "\n")
     assert list(run.series["acc"].values) == [71, 72, 73]
+
+
+def test_a_bare_number_before_a_message_is_joined_to_no_counter(read):
+    lines = [f"{n}00 loss 0.{n}\n" for n in range(1, 5)]
+    [run] = read("".join([*lines[:2], "3" + MESSAGES[0], *lines[2:]]))
+    assert list(run.series["loss"].steps) == [100, 200, 300, 400]

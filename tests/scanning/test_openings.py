@@ -44,6 +44,7 @@ def test_the_latest_dated_line_is_the_start(read, opening):
         "2016-07-01 00:00:00",
         "train start: 2016-07-01 00:00:00",
         "Last login: Mon Mar 15 09:30:07 2021",
+        "wandb: Find logs at: ./wandb/run-20210315_093007-2s43w5x0/logs",
         "Starting from runs/20210315_093007",
         "Using the tokenizer saved in runs/20210315_093007",
         "output_dir=./out, resume=runs/20210315_093007/best.pt",

@@ -32,7 +32,8 @@ def _cut(line: str) -> int:
     """Where a message begins in mid-line, or 0. A bar is drawn anew, and so needs no mending."""
     is_signed = any(sign in line for sign in _SIGNS) and "\r" not in line and "%|" not in line
     found = _MESSAGE.search(line, 0, _MAX_CHARACTERS) if is_signed else None
-    return found.start() if found and line[: found.start()].strip() else 0
+    # A bare number would make any line that opens with one look whole.
+    return found.start() if found and line[: found.start()].strip(" \t0123456789") else 0
 
 
 def _rest(head: str, below: Sequence[str], outlines: Container[str]) -> int | None:

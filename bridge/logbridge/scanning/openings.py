@@ -41,6 +41,7 @@ _OF_SOMETHING_ELSE = (
     r"(?i)data|from|checkpoint|ckpt|saved|pretrain|resum|period|window|buil[dt]|数据|データ|데이터"
 )
 _MESSAGE = r"[\])]| ?[-:|] | [A-Za-z\[]"
+_WANDB_CLOSES = "wandb: Find logs"
 _MAX_HELD = 8
 _MAX_TRIES = 100
 _NOTE = "the run's date is from {}; --start-time overrules"
@@ -124,6 +125,7 @@ class Openings:
 
     def reached_a_step(self, *, is_first: bool) -> None:
         if is_first:
+            self._keep(lambda one: not one.line.text.startswith(_WANDB_CLOSES))
             self._candidates = [(one, "before") for one in reversed(self._heard)]
             self._usual, self._tries = {one.wording for one in self._heard}, _MAX_TRIES
         elif self._tries > 0:  # by now a script may print dated data at every step
@@ -150,7 +152,7 @@ class Openings:
         if self._tries <= 0:
             return []
         for one in self._heard:
-            if one.line.text.startswith("wandb: Find"):  # its folder is named for the start
+            if one.line.text.startswith(_WANDB_CLOSES):  # its folder is named for the start
                 return [Start(time=self._time(one))]
             if (one.has_level or compiled(_WEEKDAY).match(one.line.text)) and one.is_now():
                 return [End(time=self._time(one))]

@@ -17,7 +17,7 @@ def without_strays(curves: Sequence[Curve], notes: list[Note]) -> list[Curve]:
             if not curve.track.has_result:
                 strays = _false_starts(curve, results)
                 text = "the heading of an attempt that gave no result was left out"
-            elif curve is not results[0] and len(results[0]) > 1:
+            elif curve is not results[0]:
                 strays = _closing_test(curve, results[0])
                 text = "a result under an earlier epoch, after training had ended, was left out"
         if strays:
@@ -44,6 +44,8 @@ def _false_starts(heading: Curve, results: Sequence[Curve]) -> set[int]:
 
 def _closing_test(curve: Curve, training: Curve) -> set[int]:
     """It uses validation's print, with the best epoch's number or with 0."""
+    if curve.track.is_of_training and not curve.track.validates:
+        return set()
     steps, start = curve.steps, len(curve) - 1
     while start and steps[start - 1] == steps[-1]:
         start -= 1
