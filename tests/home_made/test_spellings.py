@@ -488,3 +488,32 @@ def test_a_tables_rows_can_open_with_their_phase(read):
     table = "dset  epoch  cost\ntrn  {n}  {loss}\ndev  {n}  {acc}"
     [run] = read(thrice(table), format="generic-console")
     assert curves(run) == {"cost": LOSS, "val/cost": ACC}
+
+
+def test_the_lengths_of_both_phases_name_neither(read):
+    [run] = read(thrice("Epoch: {n}/3 Train steps: 15 Val steps: 4 loss: {loss} val_acc: {acc}"))
+    assert curves(run) == {"loss": LOSS, "val_acc": ACC}
+
+
+def test_a_closing_tests_batches_set_no_scale(read):
+    batches = "".join(f"Step: {n}/4 test_loss: 0.{n}\n" for n in range(1, 5))
+    assert curves(read(thrice("Epoch: {n}/3 loss: {loss}") + batches)[0]) == {"loss": LOSS}
+
+
+def test_spacys_table_counts_its_steps(read):
+    rows = "".join(f"{n:3} {6 * n:7} {n:9}.5\n" for n in (0, 2, 4, 7))
+    [run] = read(f"E    #       LOSS NER\n---  ------  --------\n{rows}")
+    assert curves(run)["LOSS NER"] == {0: 0.5, 12: 2.5, 24: 4.5, 42: 7.5}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "on {n}: loss {loss}",
+        "on 1{n}: Epoch {n}: loss={loss}",
+        "[{n}/3] 3 trees, train score: {loss}, in 0.01s",
+        "Iteration {n}, inertia {loss}.",
+    ],
+)
+def test_lines_of_smaller_libraries(read, line):
+    assert LOSS in curves(read(thrice(line))[0]).values()

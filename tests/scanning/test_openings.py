@@ -209,3 +209,9 @@ def test_the_minute_of_a_header_is_no_counter(read):
 def test_a_logged_message_outranks_a_path(read):
     [run] = read(f"Logging to runs/20200105_081327\n{STEPS}2021-03-15 09:30:07 INFO done\n")
     assert began(run).startswith("2021-03-15")
+
+
+def test_a_quoted_timestamp_at_the_end_of_each_line(read):
+    line = "epoch={0} loss=0.{0} {1} timestamp='2021-03-15T09:30:0{0}.265357Z'\n"
+    [run] = read("".join(line.format(n, "event='train' " * 7) for n in (1, 2, 3)))
+    assert (run.time_kind, run.end - run.start) == ("recorded", 2)

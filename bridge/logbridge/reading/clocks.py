@@ -30,7 +30,7 @@ _STAMP = (
     r"[-_T ]?([0-2]\d)[-_:.]?([0-5]\d)[-_:.]?([0-5]\d)(?!\d)"
 )
 _MINUTE_STAMP = r"20\d\d(?:-\d\d){4}(?=: )"  # CenterNet's logger, and its many copies
-_CLOSING_CLOCK = rf"(?i:(?<![a-z][ _])\b(?:time|timestamp|date))[ :=]{{1,3}}(?=20\d\d-){_CLOCK}$"
+_CLOSING_CLOCK = rf"(?i:(?<![a-z][ _])\b(?:time|timestamp|date))[ :=']{{1,3}}(?=20\d\d-){_CLOCK}'?$"
 _FORECAST = (
     r"(?i)(?:(?<![a-z])(?:eta|etc|estimated|expected|will|remaining|finish|end.time|until)(?![a-z])"
     r"|预计)[^\d\]|,]{0,20}$"
@@ -74,7 +74,7 @@ def leading_time(text: str, *, day_first: bool = False) -> tuple[Time, int] | No
         text = re.sub(_DATE_LAST, r"\1\3 \2", text)
     has_clock = ":" in text[:80] or "时" in text[:20]
     found = re.compile(_CLOCK).search(text, 0, 100) if has_clock else None
-    if not found and ":" in text[-12:]:
+    if not found and ":" in text[-14:]:
         found = re.compile(_CLOSING_CLOCK).search(text, max(0, len(text) - 60))
     if not found:
         return None

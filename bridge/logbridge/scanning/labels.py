@@ -243,7 +243,11 @@ class _Reader:
                 return True
             if label and last == gap and (self._found.counters or gap + 1 == len(gaps.whole)):
                 return False
-        self._note(label if phase(label) else "")
+        is_a_length = label.endswith("s") and phase(label) == "val" and not self._found.values
+        if is_a_length and self._group == "train":
+            self._group = ""  # `train steps: 15 val steps: 4` says how long each phase was
+        else:
+            self._note(label if phase(label) else "")
         if not self._after_best:
             counter = Counter(label or f"#{len(self._found.counters) + 1}", role or "unknown")
             place = Place(gap, gap + 1 if last > gap else None, _FACTORS.get(unit, 1))

@@ -98,6 +98,7 @@ _RESPELLINGS = (
         r"(?i)(?<![a-z] )\b(client(?:[ _]id)?)[:=] ?(\d{1,3})\b(?=[^.].{0,200}?\d\.\d)",
         r"client \2",
     ),
+    ("on ", r"^on (\d++): ", r"[\1] "),  # alive-progress puts its count before each print
     ("atch [", r"(?<=atch \[)\d++-(?=\d++\])", ""),  # MXNet's range of batches
     ("Saving dict", r"^Saving dict for (global step \d++:)", r"\1 eval:"),  # TensorFlow's Estimator
     (

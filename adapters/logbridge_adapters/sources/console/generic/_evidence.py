@@ -74,9 +74,11 @@ def _is_evidence(curve: Curve) -> bool:
 
 
 def _is_loss_by_another_name(value: Value) -> bool:
-    """`train 0.5`, or the older `cost`, which is also said of time."""
+    """`train 0.5`, `train score 0.5`, or the older `cost`, which is also said of time."""
     is_plain = not (value.whole or value.unit or "time" in value.name.lower())
-    return is_plain and bool(compiled(r"^train$|\bcost$").search(vocabulary.words(value.name)))
+    return is_plain and bool(
+        compiled(r"^train(?: score)?$|\bcost$").search(vocabulary.words(value.name))
+    )
 
 
 def _is_more_than_timing(curve: Curve) -> bool:

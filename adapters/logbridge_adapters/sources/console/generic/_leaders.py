@@ -34,7 +34,7 @@ class Leaders:
         training = [curve for curve in valued if not curve.track.validates]
         training += [c for c in valued if c.track.validates and _is_shortened(c, training)]
         # Validation sets the scale only with a step of the run's own, never with its batches.
-        either = [c for c in valued if not (c.track.validates and epochs) or _runs_on(c)]
+        either = [c for c in valued if not (c.track.validates and epochs) or _runs_on(c, epochs)]
         self.curves = self._choose(training, curves) or self._choose(either, curves)
         if not self.curves and not epochs:
             self.curves = (
@@ -275,8 +275,10 @@ def _is_validation_loss(curve: Curve) -> bool:
     return not curve.counts and vocabulary.phase(curve.track.kind.first_value) == "val"
 
 
-def _runs_on(curve: Curve) -> bool:
-    step = None if curve.epoch else curve.step
+def _runs_on(curve: Curve, epochs: Progress) -> bool:
+    """Unlike the batches of a closing test, which all come after the last of several epochs."""
+    is_closing = epochs.index_at(curve.places[0]) == len(epochs) - 1 > 0
+    step = None if curve.epoch or is_closing else curve.step
     return step is not None and step.role == "step" and not movement(curve.counts[step]).falls
 
 

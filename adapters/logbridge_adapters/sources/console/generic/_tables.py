@@ -38,6 +38,7 @@ class Tables:
             return f"{opening[0]} | {named.partition(' | ')[2]}"
         if not row[:1].isdigit():
             if _is_header(row, needs_counter=needs_counter):
+                row = compiled(r"^(E\s++)#(?=\s)").sub(r"\1step", row)  # as spaCy calls it
                 divided = (compiled(border).split(row) for border in reversed(_CELL_BORDERS))
                 self._headers = {len(names): names for names in divided if len(names) > 1}
                 self._titles = line.text
