@@ -517,3 +517,7 @@ def test_spacys_table_counts_its_steps(read):
 )
 def test_lines_of_smaller_libraries(read, line):
     assert LOSS in curves(read(thrice(line))[0]).values()
+
+
+def test_a_number_glued_to_the_front_of_epoch(read):
+    assert curves(read(thrice("{n}epoch Training loss: {loss}"))[0]) == {"Training loss": LOSS}

@@ -302,3 +302,22 @@ def test_mmengine_validation_between_two_logged_iterations(read, config, trainin
     lines.append(f"{validation}  top1: 70.0")
     [run] = read(f"train_cfg = dict({config})\n" + "\n".join(lines) + "\n")
     assert points(run)["top1"] == [[22, "60.0"], [44, "70.0"]]
+
+
+@pytest.mark.parametrize("rest", ["", "Starting training from iteration 40\n{}"])
+def test_detectron2_results_that_end_a_launch_stand_at_its_checkpoint(read, rest):
+    line = "[11/16 04:28:00] d2.utils.events INFO:  eta: 2:28:12  iter: {}  total_loss: 0.3\n"
+    results = "copypaste: Task: bbox\ncopypaste: AP,AP50\ncopypaste: 10.5,20.5\n"
+    saving = "Saving checkpoint to out/model_0000039.pth\n"
+    [run] = read(line.format(19) + saving + results + rest.format(line.format(59)))
+    assert points(run)["bbox/AP"] == [[39, "10.5"]]
+
+
+@pytest.mark.parametrize(("between", "steps"), [("", [0]), ("Validating runs/best.pt...\n", [])])
+def test_yolo_result_that_is_flushed_after_training_is_done(read, between, steps):
+    [run] = read(
+        "Epoch gpu_mem box obj cls\n0/0 10.2G 0.08 0.06 0: 100%|#| 9/9 [00:01<00:00, 9it/s]\n"
+        "Class Images Labels P R: 100%|#| 2/2 [00:01<00:00, 9it/s]\n"
+        f"1 epochs completed in 0.475 hours.\n{between}all 508 3502 0.822 0.875\n"
+    )
+    assert [step for step, _ in points(run).get("P", [])] == steps

@@ -160,6 +160,7 @@ def test_dated_data_around_training_is_no_clock(read, text):
         f"{STEPS}Saved weights to runs/mlp_[8, 8]_20210315_093007/last.pt\n",
         f"STAGE:2021-03-15 09:30:07 7:7 ActivityProfilerController.cpp:314] Warm Up\n{STEPS}",
         f"Logs in a/20200105_081327\nnohup: ignoring input\nLogs in a/20210315_093007\n{STEPS}",
+        f"{STEPS} ('./output/20210315-093007-vit-224/checkpoint-0.pth.tar', 0.9)\n",
         f"    - work_dir : /data/wt103/20210315-093007\n{STEPS}",
         f"2021-03-15 09:30:07 INFO ready\nOutput directory: runs/2020-01-05_08-13-27\n{STEPS}",
         f"{STEPS}wandb: Find logs at: ./wandb/run-20210315_093007-2s43w5x0/logs\n",

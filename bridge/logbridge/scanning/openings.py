@@ -33,6 +33,7 @@ _OUTPUT_PATH = (
     r"|(?:log|output|save|work|exp(?:eriment)?|run|results?)[ _]?"
     r"(?:dir(?:ectory)?|folder|file) *+[:=] *+)(?:[^\s\[]|\[[^\]]*+\])++$"
 )
+_TIMM_CHECKPOINT = r" \('\S*/checkpoint-\d"
 _OF_ANOTHER_LAUNCH = r"(?i)load|resum|restor|found|exist|previous|\busing\b|\bfrom\b|\bwas\b|cache"
 _OF_THE_JOB = (
     r"(?i)\W*+(?:(?:job |training )?start\w*(?: time| at| on)?|(?:current )?time):? \[?|wandb: .*"
@@ -85,11 +86,11 @@ class _Dated(NamedTuple):
 
 def _output_path(line: Line) -> _Dated | None:
     stamp = compiled(_STAMP).search(line.text, 0, 400) if "20" in line.text else None
-    if not stamp or not compiled(_OUTPUT_PATH).search(line.text, 0, stamp.end()):
+    if not stamp or compiled(_OF_ANOTHER_LAUNCH).search(line.text[: stamp.start()].split("/")[0]):
         return None
-    if compiled(_OF_ANOTHER_LAUNCH).search(line.text[: stamp.start()].partition("/")[0]):
-        return None
-    return _Dated(line, stamp.start())
+    is_output = compiled(_OUTPUT_PATH).search(line.text, 0, stamp.end())
+    is_output = is_output or compiled(_TIMM_CHECKPOINT).match(line.text)
+    return _Dated(line, stamp.start()) if is_output else None
 
 
 class Openings:

@@ -8,6 +8,7 @@ from logbridge.scanning.numbers import colon_pairs, compiled, number
 from logbridge.sources import Confidence, Line, Log, Source
 
 _TRAINING = r"utils\.events\b.{0,80}?\biter: (\d{1,18})\s"
+_CHECKPOINT = r"Saving checkpoint to \S*model_(\d{1,18})\.pth"
 _DATASET = r"Evaluation results for (\S++) in csv format"
 
 
@@ -19,6 +20,8 @@ class Detectron2(Decoder):
     def __init__(self) -> None:
         self._last_step: int | None = None
         """Known once training has reached it."""
+        self._saved: int | None = None
+        """The iteration of a checkpoint since the latest training line."""
         self._results: dict[str, float] = {}
         self._first_dataset = self._dataset = self._task = ""
         self._names: list[str] = []
@@ -32,6 +35,7 @@ class Detectron2(Decoder):
                 return  # printed on the way out of a crash in the first iteration
             yield Row(step, values)
             yield from self._evaluated(step)
+            self._saved = None
             self._last_step = step if "eta: 0:00:00 " in text else None
             if self._last_step is not None:
                 yield FINISHED
@@ -39,8 +43,11 @@ class Detectron2(Decoder):
             yield from self.finish()
             self._last_step = None
             yield Launch()
-        elif "Starting training from iteration 0" in text:
-            yield Launch(afresh=True)
+        elif "Starting training from iteration " in text:
+            yield from self.finish()
+            yield from [Launch(afresh=True)] if "iteration 0" in text else []
+        elif found := compiled(_CHECKPOINT).search(text):
+            self._saved = int(found[1])
         elif found := compiled(_DATASET).search(text):
             self._first_dataset = self._first_dataset or found[1]
             self._dataset = "" if found[1] == self._first_dataset else f"{found[1]}/"
@@ -50,7 +57,10 @@ class Detectron2(Decoder):
                 yield from self._evaluated(self._last_step)
 
     def finish(self) -> Iterator[Event]:
-        if self._results:
+        saved, self._saved = self._saved, None
+        if saved is not None:
+            yield from self._evaluated(saved)
+        elif self._results:
             self._results = {}
             yield Note("evaluation results that no iteration follows were left out")
 

@@ -18,6 +18,7 @@ _UNFINISHED = r": ++\d\d?%[^%]*+$"
 _SETTINGS = r"(?:^|\s|/)(trainer|train|hyperparameters): (?=\w++=)"
 _BEGINNING = r"Starting training for \d++ epochs"
 _RESUMING = r"Resuming training .{0,500}from epoch (\d{1,9}) to"
+_CLOSING_VALIDATION = r"\bValidating .*\.pt\b"
 _BOX_COLUMNS = "Images Instances Box(P R mAP50 mAP50-95)"
 _MORE_COLUMNS = {"seg_loss": "Mask(P R mAP50 mAP50-95)", "pose_loss": "Pose(P R mAP50 mAP50-95)"}
 _METRICS = {"P": "precision", "R": "recall", "mAP50": "mAP50", "mAP50-95": "mAP50-95"}
@@ -67,8 +68,10 @@ class Yolo(Decoder):
         elif compiled(_BEGINNING).search(text):
             self._upcoming = self._upcoming or 1
         elif " epochs completed in " in text or "Training complete (" in text:
-            self._epoch = self._upcoming = None  # what follows validates the best checkpoint again
+            self._upcoming = None  # the last epoch's result is still to come, if it was buffered
             yield FINISHED
+        elif compiled(_CLOSING_VALIDATION).search(text):
+            self._epoch = None
         elif line.ending and (settings := compiled(_SETTINGS).search(text)):
             self._epoch, self._upcoming, self._validation = None, None, []
             self._validated = None
