@@ -247,3 +247,11 @@ def test_a_log_of_version_4_that_lost_its_first_dicts_is_no_resume():
         "{'train_runtime': 500.0, 'train_steps_per_second': 0.5, 'train_loss': 1.8, 'epoch': 5.0}\n"
     )
     assert list(run.series["loss"].steps) == [200, 250]
+
+
+def test_a_new_launch_passes_the_step_at_which_the_last_one_died():
+    died, again = Trainer(logging_steps=130, stop=130), Trainer(logging_steps=130, seed=1, stop=131)
+    slower = replace(again, seconds_per_step=2.2)
+    crash = 'Traceback (most recent call last):\n  File "a.py", line 1\nMemoryError: full\n'
+    Path("console.log").write_text(died.text + crash + slower.text, encoding="utf-8", newline="")
+    assert [points(run, "loss") for run in logbridge.read("console.log")] == [died.loss, again.loss]

@@ -67,13 +67,11 @@ class OpenBars:
     def _is_abandoned(self, mark: Mark) -> bool:
         """A script that catches a crash and trains again still redraws the bar that died."""
         dead = self._abandoned
-        if not dead or dead.total != mark.total or dead.elapsed < 2:
+        if not dead or dead.total != mark.total:
             return False
-        since = [bar.mark.elapsed for bar in self._stack if bar.mark.total == mark.total][-1:]
-        unseen = 1 + 0.2 * dead.step / dead.elapsed
-        return (
-            0 <= mark.step - dead.step <= unseen and mark.elapsed >= dead.elapsed + sum(since) - 1
-        )
+        undrawn = 1 + 0.2 * dead.step / max(dead.elapsed, 1)
+        live = [bar.mark.step for bar in self._stack if bar.mark.total == mark.total][-1:]
+        return 0 <= mark.step - dead.step <= undrawn and mark.step < sum(live)
 
     def _is_outlived(self, bar: Progress) -> bool:
         """An evaluation's from before training, which later evaluations' bars look like."""
