@@ -216,3 +216,12 @@ def test_a_quoted_timestamp_at_the_end_of_each_line(read):
     line = "epoch={0} loss=0.{0} {1} timestamp='2021-03-15T09:30:0{0}.265357Z'\n"
     [run] = read("".join(line.format(n, "event='train' " * 7) for n in (1, 2, 3)))
     assert (run.time_kind, run.end - run.start) == ("recorded", 2)
+
+
+def test_a_launch_whose_clocks_lack_a_year_takes_it_from_the_next(read):
+    def launch(day):
+        lines = (f"[{day} 09:30:0{n}] iter {n}: loss 0.{n}, time 1ms\n" for n in (1, 2, 3))
+        return "nohup: ignoring input\n" + "".join(lines)
+
+    runs = read(launch("12/30") + launch("01/02") + "Job finished at 2021-01-02 10:00:07\n")
+    assert list(map(began, runs)) == ["2020-12-30 09:30:01", "2021-01-02 09:30:01"]

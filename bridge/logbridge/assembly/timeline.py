@@ -38,7 +38,7 @@ class Timeline:
 
 
 def in_sequence(drafts: Sequence[Draft], modified: float, options: Options) -> list[Timeline]:
-    """For a log's runs. A launch with no clock ends where the next begins, to keep their order."""
+    """For a log's runs. A launch with no date ends before the next begins, to keep their order."""
     timelines: list[Timeline] = []
     next_launch = None
     for draft in reversed(drafts):
@@ -51,14 +51,14 @@ def _place_in_time(
     draft: Draft, modified: float, next_launch: float | None, options: Options
 ) -> Timeline:
     given = given_start(options)
-    clocks = _Clocks(draft, options, given, modified)
+    ending = modified, "the file's modification time"
+    if next_launch:
+        ending = next_launch - 0.001, "the next launch's start"
+    clocks = _Clocks(draft, options, given, ending)
     needs_date = not clocks.dated or clocks.precision == "no date"
     if given is not None and not needs_date:
         draft.notes.add(Note("--start-time was not used: the log has dates of its own"))
     timed = any(time is not None for time in clocks.rows)
-    ending = modified, "the file's modification time"
-    if next_launch:
-        ending = next_launch - 0.001, "the next launch's start"
     timeline = _recorded(draft, clocks) if timed else _made_up(draft, clocks, given, ending)
     stated = (time for time in (draft.times if timed else draft.anchors.values()) if time)
     first = next(stated, None)
@@ -98,7 +98,7 @@ class _Clocks:
     """A draft's row times, anchors and end, resolved together because each dates the next."""
 
     def __init__(
-        self, draft: Draft, options: Options, given: float | None, modified: float
+        self, draft: Draft, options: Options, given: float | None, ending: tuple[float, str]
     ) -> None:
         self.precision: Precision = "exact"
         self.caveat = ""
@@ -119,13 +119,13 @@ class _Clocks:
         self.dated = bool(stated)
         seconds = cast(list[float | None], ordered)
         if Clock in set(map(type, stated)):
-            seconds = resolve(ordered, options.timezone, given, modified)
+            seconds = resolve(ordered, options.timezone, given, ending[0])
             self.precision = "no zone"
             self.caveat = f", read as {options.timezone or 'local'} time"
             if all(map(is_partial, stated)):
                 self.precision = "no date"
                 lacking = "date" if cast(Clock, stated[0]).month is None else "year"
-                donor = "the file's modification time" if given is None else "--start-time"
+                donor = ending[1] if given is None else "--start-time"
                 self.caveat += f", the {lacking} from {donor}"
         self.end = seconds.pop()
         anchors = {row: seconds.pop(row) for row in draft.anchors}
