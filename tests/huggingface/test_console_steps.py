@@ -11,6 +11,7 @@ import logbridge
 from huggingface.simulated import Trainer, bar
 from logbridge.explaining import explain
 
+CRASH = 'Traceback (most recent call last):\n  File "a.py", line 1\nMemoryError: full\n'
 CAPTURES = {
     "unbuffered": {},
     "stale bar": {"seconds_per_step": 0.03},
@@ -227,9 +228,8 @@ def test_the_bar_of_an_attempt_that_the_script_caught_is_not_the_next_ones():
     """tqdm redraws every bar that is still open after each dict."""
     died = Trainer(per_epoch=46, epochs=4, logging_steps=46, stop=60, version=5)
     again = replace(died, stop=None, resume=46, seed=1)
-    crash = 'Traceback (most recent call last):\n  File "a.py", line 1\nMemoryError: full\n'
     dead = f"\r{bar(60, 184, 500)}\n"
-    run = read(died.text + crash + again.text.replace("}\n", "}\n" + dead) + dead)
+    run = read(died.text + CRASH + again.text.replace("}\n", "}\n" + dead) + dead)
     assert points(run, "loss") == died.loss + again.loss
 
 
@@ -252,6 +252,5 @@ def test_a_log_of_version_4_that_lost_its_first_dicts_is_no_resume():
 def test_a_new_launch_passes_the_step_at_which_the_last_one_died():
     died, again = Trainer(logging_steps=130, stop=130), Trainer(logging_steps=130, seed=1, stop=131)
     slower = replace(again, seconds_per_step=2.2)
-    crash = 'Traceback (most recent call last):\n  File "a.py", line 1\nMemoryError: full\n'
-    Path("console.log").write_text(died.text + crash + slower.text, encoding="utf-8", newline="")
+    Path("console.log").write_text(died.text + CRASH + slower.text, encoding="utf-8", newline="")
     assert [points(run, "loss") for run in logbridge.read("console.log")] == [died.loss, again.loss]

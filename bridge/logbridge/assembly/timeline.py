@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
-from typing import Literal, TypeAlias, cast
+from typing import Literal, NamedTuple, TypeAlias, cast
 
 from logbridge.assembly.calendar import resolve
 from logbridge.assembly.draft import Draft
@@ -37,6 +37,13 @@ class Timeline:
     """Whether `--start-time` decided the date."""
 
 
+class _Ending(NamedTuple):
+    """What dates a launch that has no date of its own."""
+
+    time: float
+    origin: str
+
+
 def in_sequence(drafts: Sequence[Draft], modified: float, options: Options) -> list[Timeline]:
     """For a log's runs. A launch with no date ends before the next begins, to keep their order."""
     timelines: list[Timeline] = []
@@ -51,9 +58,9 @@ def _place_in_time(
     draft: Draft, modified: float, next_launch: float | None, options: Options
 ) -> Timeline:
     given = given_start(options)
-    ending = modified, "the file's modification time"
+    ending = _Ending(modified, "the file's modification time")
     if next_launch:
-        ending = next_launch - 0.001, "the next launch's start"
+        ending = _Ending(next_launch - 0.001, "the next launch's start")
     clocks = _Clocks(draft, options, given, ending)
     needs_date = not clocks.dated or clocks.precision == "no date"
     if given is not None and not needs_date:
@@ -66,9 +73,7 @@ def _place_in_time(
     return replace(timeline, wall=wall, given=given is not None and needs_date)
 
 
-def _made_up(
-    draft: Draft, clocks: _Clocks, given: float | None, ending: tuple[float, str]
-) -> Timeline:
+def _made_up(draft: Draft, clocks: _Clocks, given: float | None, ending: _Ending) -> Timeline:
     offsets, span, spacing = _offsets(draft, clocks.anchors)
     clock = next(iter(clocks.anchors.values()), None)
     kind: TimeKind = "derived"
@@ -80,7 +85,7 @@ def _made_up(
         start, anchor = given, "--start-time"
     else:
         kind = "estimated" if spacing else "unknown"
-        start, anchor = max(1.0, ending[0] - span), ending[1]
+        start, anchor = max(1.0, ending.time - span), ending.origin
     start_ms = round(start * 1000)
     times = array("d", [(start_ms + offset) / 1000 for offset in offsets])
     end = max((start_ms + round(span * 1000)) / 1000, clocks.end or 0)
@@ -98,7 +103,7 @@ class _Clocks:
     """A draft's row times, anchors and end, resolved together because each dates the next."""
 
     def __init__(
-        self, draft: Draft, options: Options, given: float | None, ending: tuple[float, str]
+        self, draft: Draft, options: Options, given: float | None, ending: _Ending
     ) -> None:
         self.precision: Precision = "exact"
         self.caveat = ""
@@ -119,13 +124,13 @@ class _Clocks:
         self.dated = bool(stated)
         seconds = cast(list[float | None], ordered)
         if Clock in set(map(type, stated)):
-            seconds = resolve(ordered, options.timezone, given, ending[0])
+            seconds = resolve(ordered, options.timezone, given, ending.time)
             self.precision = "no zone"
             self.caveat = f", read as {options.timezone or 'local'} time"
             if all(map(is_partial, stated)):
                 self.precision = "no date"
                 lacking = "date" if cast(Clock, stated[0]).month is None else "year"
-                donor = ending[1] if given is None else "--start-time"
+                donor = ending.origin if given is None else "--start-time"
                 self.caveat += f", the {lacking} from {donor}"
         self.end = seconds.pop()
         anchors = {row: seconds.pop(row) for row in draft.anchors}

@@ -32,17 +32,23 @@ def _settled(curve: Curve, progress: Progress) -> Curve:
         counts_epochs = curve.epoch is not None and counts_seen <= epochs_seen + 1
         spans_run = min(epochs_seen, counts_seen) > 2 and not counts_epochs
     else:
-        is_only_bar = end >= len(curve) - 2
-        spans_run = not curve.track.validates and (is_only_bar or _keeps_validating(curve, end))
+        spans_run = not curve.track.validates and (
+            _is_only_bar(curve, end) or _keeps_validating(curve, end)
+        )
     return curve.last_state_of_each_count() if spans_run else curve.last_state_of_each_bar()
 
 
 def _encloses(outer: Curve, inner: Curve) -> bool:
     """One bar over the epochs, which counts one for each of the inner bars."""
-    counts = outer.counts[BAR_COUNT]
-    is_single = outer.track is not inner.track and outer.bar_ends()[0] >= len(outer) - 2
     is_alongside = outer.places[0] < inner.places[1] and inner.places[-2] < outer.places[-1]
-    return is_single and is_alongside and 0 <= len(inner) - counts[-1] <= 1
+    counts_them = (
+        outer.track is not inner.track and 0 <= len(inner) - outer.counts[BAR_COUNT][-1] <= 1
+    )
+    return is_alongside and counts_them and _is_only_bar(outer, outer.bar_ends()[0])
+
+
+def _is_only_bar(curve: Curve, first_end: int) -> bool:
+    return first_end >= len(curve) - 2
 
 
 def _keeps_validating(curve: Curve, end: int) -> bool:

@@ -70,13 +70,17 @@ class OpenBars:
         if not dead or dead.total != mark.total:
             return False
         undrawn = 1 + 0.2 * dead.step / max(dead.elapsed, 1)
-        live = [bar.mark.step for bar in self._stack if bar.mark.total == mark.total][-1:]
-        return 0 <= mark.step - dead.step <= undrawn and mark.step < sum(live)
+        alike = (bar.mark.step for bar in reversed(self._stack) if bar.mark.total == mark.total)
+        return 0 <= mark.step - dead.step <= undrawn and mark.step < next(alike, 0)
 
     def _is_outlived(self, bar: Progress) -> bool:
         """An evaluation's from before training, which later evaluations' bars look like."""
-        later = (other.mark for other in self._stack[self._stack.index(bar) + 1 :])
-        return bar.mark.step == bar.mark.total and any(0 < one.step < one.total for one in later)
+        return bar.mark.step == bar.mark.total and any(
+            0 < mark.step < mark.total for mark in self._after(bar)
+        )
+
+    def _after(self, bar: Progress) -> list[Mark]:
+        return [other.mark for other in self._stack[self._stack.index(bar) + 1 :]]
 
     def date_newest(self, clock: Time) -> None:
         """A clock line before the first step dates a bar that had none above it."""
@@ -97,9 +101,9 @@ class OpenBars:
 
     def _is_running(self, bar: Progress) -> bool:
         """A launch that died before its first dict leaves a bar, which the next one outlasts."""
-        later = (other.mark for other in self._stack[self._stack.index(bar) + 1 :])
         return bar.mark.step < bar.mark.total and not any(
-            mark.total == bar.mark.total and mark.elapsed > bar.mark.elapsed for mark in later
+            mark.total == bar.mark.total and mark.elapsed > bar.mark.elapsed
+            for mark in self._after(bar)
         )
 
     @property

@@ -53,12 +53,17 @@ class Entry:
         """Version 5 prints four digits, and `print(trainer.evaluate())` then prints them all."""
         if self.is_training or self.values == other.values or len(self.values) < 3:
             return False
-        return {name: float(f"{value:.4g}") for name, value in self.values.items()} == other.values
+        return {name: four_digits(value) for name, value in self.values.items()} == other.values
 
     def drawn(self, side: Side) -> int:
         """The step that the training bar shows on that side of the dict, or 0."""
         mark = self.after if side == "after" and self.after else self.before
         return mark.step if mark else 0
+
+
+def four_digits(value: float) -> float:
+    """As version 5 prints it."""
+    return float(f"{value:.4g}")
 
 
 def split_dicts(text: str) -> Iterator[tuple[str, Entry | None]]:

@@ -25,11 +25,11 @@ class Numbering(NamedTuple):
 
 
 def number(entries: Sequence[Entry], facts: Facts) -> Numbering:
-    paced = _on_the_interval(regular(entries), facts)
+    usual = regular(entries)
+    paced = _on_the_interval(usual, facts)
     numbering = _number_regular(paced, facts) if paced else Numbering([], "the training bar")
-    if not numbering.known:
-        paced = regular(entries)
-        numbering = _number_regular(paced, facts)
+    if not numbering.known and len(paced) < len(usual):
+        paced, numbering = usual, _number_regular(usual, facts)
     anchors = dict(zip(paced, numbering.steps, strict=True))
     steps = place(entries, anchors, numbering.side, facts if numbering.known else None)
     return numbering._replace(steps=steps)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean, median
 
-from logbridge_adapters.sources.console.hf.dicts import Entry
+from logbridge_adapters.sources.console.hf.dicts import Entry, four_digits
 from logbridge_adapters.sources.console.hf.interval import Span
 
 _NEAR = 0.1
@@ -16,7 +16,7 @@ def planned_steps(summary: Entry) -> Span | None:
     runtime, speed = summary.values["train_runtime"], summary.values.get("train_steps_per_second")
     if not speed or not (runtime > 0 and 0 < runtime * speed < 1e15):
         return None
-    rounded = all(float(f"{figure:.4g}") == figure for figure in (runtime, speed))
+    rounded = all(four_digits(figure) == figure for figure in (runtime, speed))
     doubt = 0.0005 * runtime + 0.00005 * speed + (0.001 * runtime * speed if rounded else 0)
     low, high = math.ceil(runtime * speed - doubt), math.floor(runtime * speed + doubt)
     return Span(low, high) if low <= high else None
