@@ -167,3 +167,27 @@ def test_one_epoch_that_is_done_again_is_no_validation(read, resumed_at):
     text = epoch(1, range(1, 5)) + epoch(2, range(1, 4)) + epoch(2, range(resumed_at, 5))
     [run] = read(text)
     assert list(run.series["loss"].steps) == [*range(1, 8), *range(4 + resumed_at, 9)]
+
+
+def test_epochs_that_are_shorter_than_the_interval_between_prints(read):
+    launch = "Namespace(lr=0.1)\n"
+    text = launch + epochs("Epoch {e} Iter[{n}/24] loss {loss}", (0, 20), (1,))
+    text += "Epoch 2 Iter[0/24] loss 0.5\n"
+    text += launch + epochs("Epoch {e} Iter[{n}/12] loss {loss}", (0,), range(1, 6))
+    first, second = read(text)
+    assert list(first.series["loss"].steps) == [0, 20, 24]
+    assert list(second.series["loss"].steps) == [0, 12, 24, 36, 48]
+
+
+def test_an_epoch_that_is_not_printed_is_as_long_as_the_others(read):
+    [run] = read(epochs("epoch {e} step {n} loss {loss}", numbers=(1, 2, 4)))
+    assert list(run.series["loss"].steps) == [10, 20, 30, 40, 70, 80]
+
+
+def test_a_planned_number_of_epochs_under_a_group_is_no_epoch(read):
+    def launch(passes):
+        lines = (f"Iter {n} loss 0.{n} | train/n_epochs: {passes}\n" for n in (1, 2, 3, 4))
+        return "nohup: hi\n" + "".join(lines)
+
+    runs = read(launch(1) + launch(2))
+    assert [list(run.series["loss"].steps) for run in runs] == [[1, 2, 3, 4]] * 2

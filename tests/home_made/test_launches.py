@@ -439,3 +439,19 @@ def test_the_turns_of_a_loop_within_a_loop_announce_no_launch(read):
 def test_a_rate_before_each_step_of_a_lone_epoch_is_no_setting(read):
     [run] = read(thrice("Epoch: 1/1, lr: 0.0{n}\nEpoch: 1/1, step: {n}0, loss: {loss}"))
     assert list(run.series["lr"].values) == [0.01, 0.02, 0.03]
+
+
+def test_a_launch_that_ends_before_the_second_stage_is_a_run(read):
+    opening = "=== Training started ===\n" + "".join(
+        f"Epoch {n}/9, Loss: 0.{n}\n" for n in range(9)
+    )
+    refinement = "".join(f"L-BFGS iteration {n}0/500, L2 error: 0.0{n}\n" for n in range(1, 9))
+    runs = read(opening + refinement + opening)
+    assert [list(run.series["Loss"].steps) for run in runs] == [list(range(9))] * 2
+
+
+def test_settings_after_a_launch_that_died_at_once_are_no_series(read):
+    launch = "Namespace(seed={0})\nlearning_rate: 0.{0}\n"
+    text = launch.format(1) + "epoch 1 loss 0.95\n"
+    text += launch.format(2) + "".join(f"epoch {n} loss 0.{n}\n" for n in range(1, 6))
+    assert [list(run.series) for run in read(text)] == [["loss"], ["loss"]]

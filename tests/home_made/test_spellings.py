@@ -560,3 +560,8 @@ def test_an_error_is_the_result_where_batches_have_no_other(read):
 def test_scores_on_a_line_of_their_own_need_no_known_name_and_no_colon(read, line, names):
     [run] = read(thrice(f"step {{n}} loss {{loss}}\n{line}\nthat was {{n}}.5 or so"))
     assert curves(run) == {"loss": LOSS} | dict.fromkeys(names, ACC)
+
+
+def test_a_date_with_one_hyphen(read):
+    [run] = read(thrice("2021-0315 09:30:0{n} INFO epoch {n} loss {loss}"), timezone=UTC)
+    assert run.start == 1615800601

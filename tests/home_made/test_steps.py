@@ -405,3 +405,9 @@ def test_with_no_step_a_loss_that_stays_the_same_is_a_point(read, epoch):
 def test_an_episodes_steps_are_its_length_in_other_languages_too(read):
     lines = (f"Эпизод {n}, шаг {5 * n}0, награда {n}.5\n" for n in range(1, 6))
     assert list(read("".join(lines))[0].series["награда"].steps) == [1, 2, 3, 4, 5]
+
+
+def test_most_lines_at_one_step_get_a_warning(read):
+    steps = [1, 2, 3, *[4] * 30]
+    [run] = read("".join(f"step {step} loss 0.{n + 10}\n" for n, step in enumerate(steps)))
+    assert any(note.warning and "several values at a step" in note.text for note in run.notes)

@@ -33,6 +33,8 @@ def began(run):
         "Current date and time: March 15, 2021 09:30:07",
         "Log file created at: 2021/03/15 09:30:07",
         "Job 123 on node7 at Mon Mar 15 09:30:07 UTC 2021",
+        "Generated: 2021-03-15 09:30:07",
+        " > TRAINING (2021-03-15 09:30:07)",
         "Start: 15 Mar 2021 09:30:07",
         "当前时间：2021-03-15 09:30:07",
         "2021年 03月 15日 星期一 09:30:07 CST",

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from logbridge.events import Time
 from logbridge.reading.clocks import parse_time
 
+_MPIRUN = r"\[\d{1,6},(?:mpirank:)?(?P<rank>\d{1,6})[^\]\n]{0,40}\]<std(?:out|err)>:"
 _UNMISTAKABLE = (
     r"(?P<time>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d))"
     r"(?: std(?:out|err) [FP]| [\w.-]{1,64} [\w.@-]{1,64}\[\d+\]:)?(?: |$)",  # kubectl, CI, CRI
@@ -15,7 +16,7 @@ _UNMISTAKABLE = (
     r"(?P<time>[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d) [\w.-]{1,64} [\w.@-]{1,64}\[\d+\]: ?",
     r"\[pod/(?P<rank>[\w.-]{1,253})/[\w.-]{1,64}\] ",  # kubectl --prefix
     r"\[(?:rank|default|trainer|worker) ?(?P<rank>\d{1,6})\]: ?",  # torchrun
-    r"\[\d{1,6},(?:mpirank:)?(?P<rank>\d{1,6})[^\]\n]{0,40}\]<std(?:out|err)>: ?",  # mpirun
+    rf"{_MPIRUN} ?",
     r"\((?:[\w.]{1,80} )?pid=\d{1,9}(?:, ip=[\d.]{7,15})?\) ",  # Ray
     r"(?P<milliseconds>1\d{12}) \S{1,100} (?:info|error|debug|INFO|ERROR|DEBUG)(?: |$)",  # ClearML
 )
@@ -59,6 +60,8 @@ class Prefixes:
             line, time = _docker_record(line)
         elif line.startswith('{"stream_name":', 1):
             line = _kaggle_record(line)
+        elif line.find("]<std", 12) > 0:
+            line = _in_one_piece(line)
         unused = list(self._patterns)
         while found := next(filter(None, (pattern.match(line) for pattern in unused)), None):
             unused.remove(found.re)
@@ -80,6 +83,13 @@ def _begins_every_line(pattern: re.Pattern[str], lines: Sequence[str]) -> bool:
     if ranks.total() < max(3, 0.8 * len(lines)) or 3 * len(ranks) > ranks.total():
         return False
     return not all(rank.isdigit() for rank in ranks) or ranks["0"] >= 0.5 * max(ranks.values())
+
+
+def _in_one_piece(line: str) -> str:
+    """mpirun labels each write, and one `print` can make several."""
+    if label := re.match(_MPIRUN, line):
+        return label[0] + re.sub(f"{_MPIRUN}$", "", line.replace(label[0], ""))
+    return line
 
 
 def _kaggle_record(line: str) -> str:

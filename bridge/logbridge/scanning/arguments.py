@@ -23,6 +23,7 @@ _PIECE = r"\w++|\S"
 _MAX_PIECES = 4 * MAX_SETTINGS_VALUES  # a syntax tree takes about 500 bytes for each
 _MAX_INTEGER_BITS = 2000  # Python refuses to print a much longer one
 _BATCH_SIZE = r"(?i)batch_?size': \d"  # tells a dict with no label from data and from metrics
+_SETTINGS_PER_WEIGHT = 20  # among so many, a `cl_loss` is a loss's weight
 
 
 def printed_arguments(text: str) -> Mapping[str, object]:
@@ -35,8 +36,8 @@ def printed_arguments(text: str) -> Mapping[str, object]:
         return mapping(text[label.end() :])
     if text.startswith("{'") and compiled(_BATCH_SIZE).search(text):
         settings = mapping(text)
-        has_result = any(type(v) is float and is_result(name) for name, v in settings.items())
-        return {} if has_result else settings
+        results = sum(type(v) is float and is_result(name) for name, v in settings.items())
+        return settings if _SETTINGS_PER_WEIGHT * results < len(settings) else {}
     return {}
 
 

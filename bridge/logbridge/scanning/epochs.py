@@ -14,7 +14,7 @@ class GlobalSteps:
         self._first_epoch = first_epoch
         self._epoch: int | None = None
         self._starts: dict[int, int] = {}
-        self._length = 0
+        self._length = self._passed_length = 0
         self._has_totals = has_totals
         self._lengths: dict[int, int] = {}
 
@@ -25,7 +25,11 @@ class GlobalSteps:
             if is_resumed and (epoch - self._first_epoch) * length >= (self.latest or 0):
                 self._starts, self._lengths = {}, {}
             elif self._epoch is not None and skipped >= 0:
-                self._starts[epoch] = self._starts[self._epoch] + self._length + skipped * length
+                passed = self._length + skipped * length
+                if skipped and not self._has_totals:  # a length is known only at an epoch's end
+                    passed = (skipped + 1) * max(self._length, self._passed_length)
+                self._starts[epoch] = self._starts[self._epoch] + passed
+                self._passed_length = self._length
             elif self._has_totals and self._lengths.get(epoch, length) != length:
                 self._starts, self._lengths = {}, {}
             self._lengths[epoch] = length

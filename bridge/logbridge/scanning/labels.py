@@ -15,10 +15,13 @@ Role: TypeAlias = Literal["epoch", "step", "unknown"]
 
 _MAX_NAME_WORDS = 5
 _MAX_SLASHED = 4
-_LINKS = r"(?i)(?:(?:^| {1,2})(?:is|was|are|of|at|after|for|in|on|this|the|and|with|current)){1,4}$"
+_LINKS = (
+    r"(?!IS$)"  # the Inception Score
+    r"(?i:(?:^| {1,2})(?:is|was|are|of|at|after|for|in|on|this|the|and|with|current)){1,4}$"
+)
 _FILLER = (
     r"(?:global|total|current|cur|train|training|num|n|i|id|idx|index|no|number|count|val|eval"
-    r"|当前)"
+    r"|cv|当前)"
 )
 _CURRENT = r"\b(?:now|cur|curr|current)\b"
 _ONE_ACCURACY = r"(?i)(?:[^/]*[ _])?acc(?:uracy)?"

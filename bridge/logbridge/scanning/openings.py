@@ -19,11 +19,11 @@ _EPOCH_HEADING = r"(?i:\W*+epoch:? \d++(?:/\d++)?\W{1,4})"
 _THE_PRESENT = (
     r"(?i:(?:(?:current|local|system|run|job|experiment|launch|utc) ){0,2}"
     r"(?:date(?: and |/| ?))?(?:time|date|timestamp|now)|(?:当前|训练|运行)?时间"
-    r"|(?:train(?:ing)? )?log(?: file)?(?: created)?(?: at| on)?"
+    r"|(?:(?:train(?:ing)? )?log(?: file)?(?: created| generated)?|generated)(?: at| on)?"
     r"|(?:job \d[\w.]*+ |running |launched )(?:on [\w.-]++ )?(?:at|on))"
 )
 _TITLE = (
-    r"(?:[=*-]{3,}+|#++ ) ?"
+    r"(?:[=*-]{3,}+|#++ | > ) ?"
     r"(?i:(?:new|train(?:ing)?|loss|log|session|run|job|experiment|launch|at|on)\b[ :@-]{0,3}){0,4}"
 )
 _DATE = (

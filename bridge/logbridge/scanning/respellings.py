@@ -58,6 +58,13 @@ _RESPELLINGS = (
         r"^.{0,200}?fit progress: \((\d++), (\S++) (\{[^}]*+\}).*",
         r"round \1, loss: \2 \3",
     ),
+    (
+        "initial parameters (loss",  # Flower, likewise
+        r"^.{0,200}?initial parameters \(loss, other metrics\): (\S++) (?=\{)",
+        r"round 0, loss: \1 ",
+    ),
+    ("oss ", r"^([A-Za-z ]{0,20}[Ll]oss \d++) (?=-?\d++\.\d++(?!%|\w*+/))", r"\1: "),  # Tacotron
+    ("=Final=", r"^@?=++Final=++ (?=Epoch)", ""),  # BiRefNet, after each epoch
     (" correct (", r"Got \d++ / \d++ correct \(([\d.]++)%?\)", r"accuracy: \1%"),
     (
         "the ",
@@ -80,6 +87,11 @@ _RESPELLINGS = (
         "-",
         r"(?i)^(\W*+(?:(?:step|iter|iteration|batche)s|episodes?):? )\d++-(?=\d++[ :,\]])",
         r"\1",
+    ),
+    (
+        "-",
+        r"(?i)(?<=\d)-(?=(?:step|iter\w*+|batch|(?:(?:train|val|test)\w*+ )?loss|acc\w*+) [-\d])",
+        " - ",
     ),
     (': "', r'(?i)\b(?:text|prompt|sentence|question): "[^"]*+"', "|"),
     ("-4", r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b", "|"),

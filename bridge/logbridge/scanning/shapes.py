@@ -35,7 +35,7 @@ _TIME = (
 _HEADER_PARTS = (
     rf"(?:(?:[\[(] ?)?(?:{_DATE}(?:[ T_|,-]|(?<=日))(?:{_TIME})(?![\d:]\d)(?: [\w.]{{0,60}}(?=\]))?"
     rf"|{_SOURCE_LINE})"
-    r"[\])]?[ |:-]*+){1,3}"
+    r"[\])]?[ |:-]*+){1,3}|\[\d\d:\d\d:\d\d(?:[.,]\d++)?\] "
 )
 _MONTH = f"(?:{'|'.join(map(str.title, MONTHS))})"
 # Digits that are no quantity. Each of these is skipped as a whole.
@@ -84,7 +84,7 @@ _NUMBER = "|".join(
         r"(?:(?<![-+])[-+])?"
         rf"(?!{_WINDOW}|{_CUTOFF})(?:(?i:{_OF_A_NAME})|(?=\d++(?:\.\d|%)))"
         rf"(?:{_DIGITS}(?:\.\d++|\.(?=[,)\]e]))?+|\.\d++)(?:[eE][-+]?\d++)?+"
-        r"(?!(?:D|d|-(?!th)\w+) \w)(?!(?<=[|,;] \d)(?:[A-Z]{2}|[Dd]_)\w*+:)",
+        r"(?!(?:D|d|-(?!th)\w+) \w)(?!(?<=[|,;] \d)[A-Z]{2}\w*+:|(?<=\s\d)[Dd]_)",
         r"(?<![\w.])[-+]?(?i:nan|inf)(?:\b|(?=dB\b))(?! ?[:=] ?\S)",
         # Glued to its name: `epoch12`, `E100/500`, `loss0.25`
         r"(?i:(?<=epoch)|(?<=\bepoch[_-])|(?<=step)|(?<=iter)|(?<=batch)|(?<=episode)|(?<=\bep))"

@@ -25,7 +25,7 @@ PARTS = (
 
 _PHASES: dict[Phase, str] = {
     "val": r"\b(?:val|vali|valid|(?:valid|evalu)at(?:ed?|ion|ing)|dev|eval|valida[cç]\w+)\b"
-    r"|验证|驗證|検証|검증|валидац",
+    r"|\bcv (?:batch|info|loss|acc)|验证|驗證|検証|검증|валидац",
     "test": r"\b(?:test|testing|tested|tst|teste|prueba)\b|测试|測試|テスト|테스트|тест",
     "train": r"\b(?:train|training|trained|trn|tr|treino|entrenamiento)\b|训练|訓練|훈련",
 }
@@ -37,7 +37,7 @@ _RESULT = (
     r"|\b(?:v|t|tr|val|train|test)?(?:acc|ppl|xent|nll|bpc|bpb|elbo|kld?|f1|auc|auroc|rocauc|auprc?|m?ap|m?iou"
     r"|dice|r?mse|mae|mape|r2|psnr"
     r"|ssim|fid|bleu|rouge|wer|cer|eer|ndcg|mrr|hits?|prec|top|bce|l1)\d*\b"
-    r"|^ce$"
+    r"|^ce$|^evaluation over \d+ episodes$"
 )
 _MEASURE = (
     r"\b(?:lr|learning rate|err(?:or)?|cost|score|returns?|objective|fitness|likelihood|grad"
@@ -66,7 +66,11 @@ _REMARK = (
 )
 _PROSE = (
     r"(?i)(?:^| )(?:to|from|than|by|took|takes|only|be|has|have|got|found|using|not)(?: |$)"
-    r"|^(?:completed?|finished|done|ended|processed|reached|started)$|(?:^| )over$|\.(?:py|cc)$"
+    r"|^(?:completed?|finished|done|ended|processed|reached|started|or)$|(?:^| )over$|\.(?:py|cc)$"
+)
+_CHATTER = (
+    r"Warning: |libpng warning|WARNING|: [IWE] \w|^Corrupt JPEG|^Token indices sequence"
+    r"|^huggingface/tokenizers|^To disable this warning|`tokenizers`|TOKENIZERS_PARALLELISM"
 )
 _PAIRED = r"(?i)(?<!ed)(?<!ing)(?<!time) to(?= \w++ \w++$)"
 _SETTING = r"[kt]|(?i:iou|thr\w*+|tol\w*+|conf\w*+|alpha|beta|tau|eps\w*+)"
@@ -79,7 +83,9 @@ PROCESS_START = r"Using \w+ backend|cpu_feature_guard\.cc|oneDNN custom operatio
 """What importing Keras or TensorFlow prints."""
 FINISHED = (
     r"(?i)^\W{0,20}(?:ok: )?(?:training (?:is |has )?(?:complete|finished|done|ended)"
-    r"|(?:finished|done|end of) training)(?!\W*(?:for )?epoch)"
+    r"|(?:finished|done|end of) training)"
+    r"(?!\W*(?:for )?epoch"
+    r"| (?:(?:for|of|on) )?(?:it|iter|iteration|step|batch|round|episode) (?:\d|$))"
 )
 
 
@@ -128,6 +134,11 @@ def is_no_point(label: str) -> bool:
 def is_remark(text: str) -> bool:
     """It tells of something that happened, and any numbers in it are quoted from elsewhere."""
     return bool(compiled(_REMARK).search(text))
+
+
+def is_chatter(line: str) -> bool:
+    """A library's message, which can come between any two of a script's lines."""
+    return bool(compiled(_CHATTER).search(line))
 
 
 def is_prose(label: str) -> bool:

@@ -43,7 +43,8 @@ def banner(log: Log, plan: Plan) -> set[str]:
     progress = plan.progress
     counts, restarts = progress.counts, progress.restarts
     begins_twice = any(len(set(c.steps[:2])) < len(c.steps[:2]) for c in plan.curves)
-    goes_back = begins_twice or any(before >= after for before, after in pairwise(counts))
+    stages = [counts, *(curve.steps for curve in plan.curves if curve.epoch and not curve.fine)]
+    goes_back = begins_twice or any(a >= b for steps in stages for a, b in pairwise(steps))
     if not (goes_back or plan.numbers_lines):
         return set()
     preamble = list(islice(log.lines(is_bare), min(_MAX_PREAMBLE, progress.places[0])))

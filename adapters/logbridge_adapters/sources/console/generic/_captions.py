@@ -3,11 +3,10 @@
 from logbridge.scanning.labels import Labels, counter_role, labels
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.shapes import Shape
-from logbridge.scanning.vocabulary import is_measure, is_result
+from logbridge.scanning.vocabulary import is_chatter, is_measure, is_result
 
 _CAPTION = r"[^\w(\[]*+([^\W\d][\w @/-]{0,40}+)(?:\.?[:=])?[^\w(,.]*+"
 _ACTIVITY = r"(?i)(?:calculat|comput|evaluat|check|measur|plott|load|sav)ing "
-_LIBRARY_MESSAGE = r"Warning: |WARNING|: [IWE] \w"
 _OLD_TENSOR = "Variable containing:"  # PyTorch before 0.4
 _MAX_WORDS = 4
 
@@ -29,7 +28,7 @@ class Captions:
                 return labels(Shape((f"{name}: ", shape.texts[1]), shape.whole))
         found = labels(shape)
         is_quoted, self._is_quoting = self._is_quoting and line[:1] == " ", "Warning: " in line
-        if not (self._name and (is_quoted or compiled(_LIBRARY_MESSAGE).search(line))):
+        if not (self._name and (is_quoted or is_chatter(line))):
             is_read = found.counters or found.values
             self._name = _name_at_the_end(shape) if is_read else _name_in(message)
             self._is_assigned = ":" in message or "=" in message

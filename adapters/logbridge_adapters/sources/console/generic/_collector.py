@@ -12,7 +12,7 @@ from logbridge.scanning.labels import Labels, Place, labels
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.shapes import message, split
 from logbridge.scanning.tails import Tail
-from logbridge.scanning.vocabulary import Phase
+from logbridge.scanning.vocabulary import Phase, is_chatter
 from logbridge.sources import Line
 from logbridge_adapters.sources.console.generic._boxes import with_box_counters, with_step_first
 from logbridge_adapters.sources.console.generic._captions import Captions
@@ -124,7 +124,7 @@ class _Collector:
             self._add_marked(place, line, text)
         self._add(place, line, found, printed, bar[1] if bar else None)
         if not found.values and not bar and (found.counters or not any(printed)):
-            self._enter_section(text)
+            self._enter_section(text, line)
         if not (found.values or found.counters or self._end) and compiled(_THE_END).search(text):
             self._end = (place, line.number) if self._counted_at >= 0 else None
 
@@ -151,6 +151,7 @@ class _Collector:
             is_headed = False  # its name says more, and is the same if the heading is missing
         section = self._section if is_headed else ""
         kind = Kind(tuple(found.counters), found.lead, first, section, bar)
+        kind = kind if kind in self._tracks or found.counters else self._as_before(kind)
         if found.counters:
             self._under_best, self._end, self._counted_at = False, None, place
         said = self._tracks.get(kind) if self._under_best else None
@@ -172,8 +173,15 @@ class _Collector:
             self._section = _unless_training(found.values[0].group)  # `Test: [3/10]`, then its sum
         return track
 
-    def _enter_section(self, text: str) -> None:
-        if count := len(compiled(r"[^\W\d]+").findall(text, 0, 200)):
+    def _as_before(self, kind: Kind) -> Kind:
+        """`Val loss` is the same print whether or not a message parts it from its heading."""
+        own = _unless_training(vocabulary.phase(kind.first_value))
+        twin = kind._replace(section="" if kind.section else own)
+        return twin if kind.section in ("", own) and twin in self._tracks else kind
+
+    def _enter_section(self, text: str, line: Line) -> None:
+        count = len(compiled(r"[^\W\d]+").findall(text, 0, 200))
+        if count and not (self._section and count > _SECTION_WORDS and is_chatter(line.text)):
             self._is_any_evaluation = not vocabulary.phase(re.sub(r"(?i)eval\w*", "", text[:200]))
             self._under_best = bool(compiled(_BEST_HEADING).fullmatch(text))
             self._section = (

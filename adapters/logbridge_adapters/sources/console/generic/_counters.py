@@ -17,7 +17,7 @@ from logbridge_adapters.sources.console.generic._curves import Curve
 from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT
 
 _DONE = r"(?i)\b(?:done|finished|complete|completed|end|ended)\b"
-_PLANNED = r"(?i)(?:num|n|total)[ _]epochs$"
+_PLANNED = r"(?i)(?:.*/)?(?:num|n|total)[ _]epochs$"
 _SECONDS_SINCE_1970 = 10**9  # also called an epoch
 
 Counted: TypeAlias = tuple[Curve, Sequence[float]]

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from itertools import permutations
 from operator import eq
 
+from logbridge.scanning.labels import Counter
 from logbridge_adapters.sources.console.generic._counters import (
     Counted,
     Progress,
@@ -16,6 +17,19 @@ from logbridge_adapters.sources.console.generic._laps import laps
 from logbridge_adapters.sources.console.generic._leaders import called
 
 _MAX_COMPARED = 10
+_BEFORE_SLASH = Counter("epoch", "epoch")
+
+
+def count_after_slash(curve: Curve) -> None:
+    """In `Batch 3/100`, a total that keeps moving is the count, and before it stands the epoch."""
+    if len(curve.counts) != 1 or curve.is_bar:
+        return
+    [(counter, epochs)] = curve.counts.items()
+    counts = curve.totals(counter)
+    moves = movement(counts, epochs)
+    if moves.advances and moves.rises_within > max(len(curve) / 2 - 1, 1):
+        curve.add_counter(_BEFORE_SLASH, epochs)
+        curve.add_counter(counter, counts)
 
 
 def count_within_rounds(curves: list[Curve]) -> None:

@@ -44,7 +44,7 @@ def shows_training(log: Log) -> bool:
 
 
 def _is_document(text: str) -> bool:
-    opening = text[:4000]
+    opening = compiled(r".*Warning: .*").sub("", text[:4000])  # they quote names as Markdown does
     is_markdown = compiled(_HEADING).search(opening[:400]) and compiled(_MARKUP).search(opening)
     return bool(is_markdown or compiled(_NOTEBOOK).search(opening)) or _is_data(opening)
 
@@ -91,7 +91,7 @@ def _is_loss_by_another_name(value: Value) -> bool:
     """`train 0.5`, `train score 0.5`, or the older `cost`, which is also said of time."""
     is_plain = not (value.whole or value.unit or "time" in value.name.lower())
     return is_plain and bool(
-        compiled(r"^train(?: score)?$|\bcost$").search(vocabulary.words(value.name))
+        compiled(r"^(?:[23]d )?train(?: score)?$|\bcost$").search(vocabulary.words(value.name))
     )
 
 

@@ -41,8 +41,11 @@ def follow(
     if not track.has_result and track.keeps_renaming:
         return []
     positions = [progress.index_at(place) for place in curve.places]
-    # A config dump comes before the first count, or before one that goes back.
-    amid = {at for at in positions if 0 <= at < len(counts) - 1 and counts[at + 1] >= counts[at]}
+    # A config dump comes before the first count, and before one that goes back or is said again.
+    rise = int(positions[0] < 0 and not track.has_result)
+    amid = {
+        at for at in positions if 0 <= at < len(counts) - 1 and counts[at + 1] - counts[at] >= rise
+    }
     gaps = {b - a for a, b in pairwise(sorted(amid)) if counts[b] > counts[a]}
     is_periodic = len(amid) > 2 and len(gaps) == 1
     is_regular = is_periodic or 2 * len(amid) >= len(counts) - 1
@@ -101,7 +104,7 @@ def take_turns(curve: Curve, positions: Sequence[object], notes: list[Note]) -> 
             notes.append(Note(text, line, len(curve), warning=True))
         return []
     if usual == 1 and (curve.epoch or curve.step):
-        if 2 * max(map(len, groups)) > len(curve) > _MANY_LINES:
+        if _piles_up(groups):
             notes.append(Note(SHARED_STEPS, line, warning=True))
         return [curve]
     turns = [curve.take([g[turn] for g in groups if turn < len(g)]) for turn in range(usual)]
@@ -128,7 +131,12 @@ def shares_steps(curve: Curve) -> bool:
     """Whether different values at one step are more than an attempt that was begun anew."""
     groups = _distinct_lines(curve, curve.steps)
     shared = [len(group) for group in groups if len(group) > 1]
-    return _are_crowded(groups) or (len(shared) > 2 and 3 * sum(shared) > len(curve))
+    is_common = len(shared) > 2 and 3 * sum(shared) > len(curve)
+    return _are_crowded(groups) or is_common or _piles_up(groups)
+
+
+def _piles_up(groups: list[list[int]]) -> bool:
+    return 2 * max(map(len, groups)) > sum(map(len, groups)) > _MANY_LINES
 
 
 def _are_crowded(groups: list[list[int]]) -> bool:

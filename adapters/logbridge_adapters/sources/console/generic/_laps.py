@@ -45,8 +45,10 @@ def starts_anew(counts: Sequence[float], epochs: Sequence[float]) -> bool:
     """In each epoch. A log that lies within one later epoch shows it by its low first count."""
     if epochs[0] == epochs[-1] > 1 and len(counts) > 1 and counts[0] <= counts[1] - counts[0]:
         return True
-    resets = movement(counts, epochs).resets
-    return resets > 0 and 2 * resets >= movement(epochs).rises
+    # Epochs that are shorter than the interval between prints all show the same count.
+    moves = zip(pairwise(epochs), pairwise(counts), strict=True)
+    anew = sum(epoch > last and count <= before for (last, epoch), (before, count) in moves)
+    return movement(counts, epochs).resets > 0 and 2 * anew >= movement(epochs).rises
 
 
 def lags_behind(curve: Curve) -> bool:

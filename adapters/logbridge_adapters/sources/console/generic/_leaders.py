@@ -65,7 +65,7 @@ class Leaders:
         uncounted = [
             curve
             for curve in candidates
-            if curve.track.has_result or (is_plain and self._is_the_best(curve))
+            if _has_objective(curve) or (is_plain and self._is_the_best(curve))
             if not curve.step and not curve.track.validates
             if not (curve.is_bar and has_epoch_lines)
         ]
@@ -80,7 +80,10 @@ class Leaders:
         if stepped and not any(curve.track.has_result for curve in stepped):
             steps = Progress([(c, c.counts[c.step]) for c in stepped if c.step])
             finer = [c for c in crowded if is_crowded(c, list(map(steps.index_at, c.places)))]
-            if ordered := self._in_order(finer):  # a library's timings set no scale for losses
+            # A library's timings set no scale for losses.
+            if found := self._with_steps(list(filter(self._finds_counter, finer))):
+                return found
+            if ordered := self._in_order(finer):
                 return ordered
         if not stepped and any(len(curve) > 1 for curve in crowded):
             headings = [
@@ -239,6 +242,12 @@ def called(counter: Counter) -> str:
     if counter == BAR_COUNT:
         return counter.label
     return "a counter with no name" if counter.is_nameless else f"`{counter.label}`"
+
+
+def _has_objective(curve: Curve) -> bool:
+    """`Cost` is one where it stands with an epoch."""
+    is_cost = any(one.name.lower() == "cost" and not one.unit for one in curve.track.values)
+    return curve.track.has_result or (is_cost and curve.epoch is not None)
 
 
 def _heading(results: Curve, curves: list[Curve]) -> list[Curve]:

@@ -25,7 +25,7 @@ def name_values(curves: Sequence[Curve]) -> dict[Curve, dict[Labels, list[str]]]
     """
     names = _Names(curves)
     return {
-        curve: {layout: names.of(curve, layout.values) for layout in curve.track.layouts}
+        curve: {layout: names.of(curve, layout.values) for layout in curve.layouts()}
         for curve in sorted(curves, key=lambda curve: curve.is_bar and not curve.fine)
     }
 
@@ -54,7 +54,7 @@ class _Names:
 
     def _candidates(self, curve: Curve, one: Value, nth: int) -> Iterator[str]:
         group, name, kind = self._group(curve, one), one.name, curve.track.kind
-        if not curve.turn:
+        if not (curve.turn and self._users[group + name]):
             yield group + name
             users = self._users[group + name]
             if one.unit and any(unit != one.unit for _, unit in users):
@@ -119,6 +119,8 @@ def _clash(earlier: Curve, later: Curve, name: str) -> bool:
         return False
     if earlier.is_bar != later.is_bar or (earlier.fine != later.fine and not later.track.validates):
         return True
+    if earlier.fine and later.fine and _counts_aside(earlier, later):
+        return True
     for index in range(min(_MAX_AGREEING, len(later))):
         after = bisect_right(earlier.places, later.places[index])
         around = range(max(after - 1, 0), min(after + 1, len(earlier)))
@@ -128,6 +130,14 @@ def _clash(earlier: Curve, later: Curve, name: str) -> bool:
         if index and not beside:
             break
     return False
+
+
+def _counts_aside(earlier: Curve, later: Curve) -> bool:
+    """The later one counts from the beginning, while the earlier one goes on."""
+    after = bisect_right(earlier.places, later.places[0])
+    return 1 < after < len(earlier) and (
+        later.steps[0] <= earlier.steps[0] < earlier.steps[after - 1] < earlier.steps[after]
+    )
 
 
 def _value(curve: Curve, index: int, name: str) -> float | None:

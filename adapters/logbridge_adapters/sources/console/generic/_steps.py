@@ -21,6 +21,7 @@ from logbridge_adapters.sources.console.generic._counters import (
 )
 from logbridge_adapters.sources.console.generic._curves import Curve
 from logbridge_adapters.sources.console.generic._epochs import (
+    count_after_slash,
     count_laps,
     count_within_rounds,
     epochs_in_force,
@@ -35,6 +36,7 @@ from logbridge_adapters.sources.console.generic._leaders import (
     is_telling,
 )
 from logbridge_adapters.sources.console.generic._strays import (
+    is_of_first_batch,
     is_of_settings,
     without_echoes,
     without_strays,
@@ -79,6 +81,7 @@ class Plan:
 
     def _with_counters(self, curves: list[Curve]) -> list[Curve]:
         for curve in curves:
+            count_after_slash(curve)
             curve.epoch = epoch_counter(curve)
             self._fill_short_batches(curve)
         count_within_rounds(curves)
@@ -134,7 +137,7 @@ class Plan:
             return []  # it loaded or prepared something
         if is_of_settings(curve, self.progress, self.epochs):
             return []
-        if curve.step and track.validates and self._moves_by_itself(curve):
+        if track.validates and (self._moves_by_itself(curve) or is_of_first_batch(curve)):
             if track.has_result:
                 text = "running values from within validation were left out"
                 self.notes.append(Note(text, track.first_line, len(curve)))
@@ -202,7 +205,8 @@ class Plan:
 
     def _moves_by_itself(self, curve: Curve) -> bool:
         """Its counter moves on while training stands still, as that of validation batches does."""
-        assert curve.step
+        if not curve.step:
+            return False
         positions = list(map(self.progress.index_at, curve.places))
         counts = curve.counts[curve.step]
         moves = movement(counts, positions)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from logbridge.events import Note
 from logbridge_adapters.sources.console.generic._counters import Progress
 from logbridge_adapters.sources.console.generic._curves import Curve
+from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT
 
 _FEW = 3
 
@@ -54,6 +55,15 @@ def is_of_settings(curve: Curve, progress: Progress, epochs: Progress) -> bool:
     is_amid = any(progress.goes_on_after(at) for at in map(progress.index_at, curve.places))
     is_ahead = bool(epochs) and curve.counts[curve.epoch][0] > epochs.counts[0] + 1
     return (is_ahead or not is_amid) and not any(map(epochs.changes_at, curve.places))
+
+
+def is_of_first_batch(curve: Curve) -> bool:
+    """`Test: [0/50]` each time, where there are too few batches for a second line."""
+    return len(curve) > 1 and any(
+        counter.role != "epoch" and set(counts) == {0} and min(curve.totals(counter)) > 1
+        for counter, counts in curve.counts.items()
+        if counter != BAR_COUNT
+    )
 
 
 def _false_starts(heading: Curve, results: Sequence[Curve]) -> set[int]:

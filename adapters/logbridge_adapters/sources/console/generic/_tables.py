@@ -17,6 +17,7 @@ _NO_CELL = r"(?!\[[^\]]*+\]$).*?\d\s++[-\d]|\(\d[\d.]*+$"
 _OPENING_WORD = (
     r"[A-Za-z]{2,10}(?=[\s|│┃]++\d[^A-Za-df-hj-mo-z]*+$)"  # such as `train`, and numbers
 )
+_TITLE = r"[A-Za-z][\w@/-]{0,30}+(?: \.\d\d?| ?\(\w{1,8}\))?"  # `AP`, `AP .75`, `AP (M)`
 _MAX_HEADER_CHARACTERS = 1000
 
 
@@ -27,6 +28,7 @@ class Tables:
         self._titles = ""
         self._phases: list[str] = []
         """The header of a table that has a column for training and one for validation."""
+        self._scores: list[str] = []
 
     def spell_out(self, text: str, line: Line, *, needs_counter: bool) -> str:
         """A message that is a table's row, as `name: cell` pairs. Any other stays as it is."""
@@ -35,6 +37,8 @@ class Tables:
             row = compiled(r"\(([^(),]*+,[^()]*+)\)").sub(lambda t: t[1].replace(",", " "), row)
         if "|" in row and (by_phase := self._by_phase(row)):
             return by_phase
+        if text.endswith("|") and (scores := self._by_subject(row)) is not None:
+            return scores
         opening = compiled(_OPENING_WORD).match(row) if self._headers else None
         if opening and vocabulary.phase(opening[0]) and (named := self._named(row)):
             return f"{opening[0]} | {named.partition(' | ')[2]}"
@@ -59,6 +63,17 @@ class Tables:
             return " | ".join(f"{p} {name}: {n}" for p, n in pairs if number(n) is not None)
         return ""
 
+    def _by_subject(self, row: str) -> str | None:
+        """A table of scores with no counter, in which the first column says whose they are."""
+        subject, *cells = (cell.strip() for cell in row.split("|"))
+        if _are_titles_of_scores(subject, cells):
+            self._scores = [compiled(r" (?=\.?\d)").sub("@", cell) for cell in cells]
+            return ""
+        is_row = len(cells) == len(self._scores) > 0 and None not in map(number, cells)
+        if is_row and subject[:1].isalpha():
+            return " | ".join([subject, *map("{}: {}".format, self._scores, cells)])
+        return None
+
     def _with_blanks(self, row: str) -> str:
         start = len(self._titles) - len(without_header(self._titles))
         titles = self._titles[start:]
@@ -76,6 +91,15 @@ class Tables:
             if names and not any(map(compiled(_NO_CELL).match, cells)):
                 return " | ".join(map("{}: {}".format, names, cells))
         return ""
+
+
+def _are_titles_of_scores(first: str, others: list[str]) -> bool:
+    is_titled = all(map(compiled(_TITLE).fullmatch, [first, *others]))
+    if len(others) < 2 or not is_titled or counter_role(first) or vocabulary.is_measure(first):
+        return False
+    return 2 * sum(map(vocabulary.is_result, others)) >= len(others) and not any(
+        map(counter_role, others)
+    )
 
 
 def _is_header(text: str, *, needs_counter: bool) -> bool:

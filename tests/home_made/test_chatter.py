@@ -1,0 +1,59 @@
+"""What libraries and launchers put among a script's lines changes no point."""
+
+import pytest
+
+from home_made.prints import ACC, LOSS, curves, thrice
+
+WARNING = "/lib/nn.py:71: UserWarning: use `reduction` and not this one\n  warnings.warn(text)\n"
+
+
+def interrupted(template, message, epoch):
+    return "".join(
+        template.format(n=n, loss=LOSS[n], acc=ACC[n], message=message * (n == epoch)) for n in LOSS
+    )
+
+
+@pytest.mark.parametrize("epoch", [1, 3])
+@pytest.mark.parametrize(
+    "message",
+    [
+        WARNING,
+        "libpng warning: iCCP: known incorrect sRGB profile\n",
+        "Corrupt JPEG data: premature end of data segment\n",
+    ],
+)
+def test_a_library_does_not_end_a_section(read, message, epoch):
+    template = "Epoch {n}\nLoss: {loss}\nValidating...\n{message}Loss: {acc}\n"
+    [run] = read(interrupted(template, message, epoch))
+    assert curves(run) == {"Loss": LOSS, "val/Loss": ACC}
+
+
+@pytest.mark.parametrize("epoch", [1, 3])
+def test_a_name_with_its_phase_needs_no_heading(read, epoch):
+    template = "Epoch {n}\nLoss: {loss}\nOn the validation set:\n{message}Val Loss: {acc}\n"
+    [run] = read(interrupted(template, "Some weights of the model are new to it\n", epoch))
+    assert curves(run) == {"Loss": LOSS, "Val Loss": ACC}
+
+
+def test_a_warnings_backticks_make_no_readme(read):
+    [run] = read("# Settings\n" + WARNING + thrice("Epoch {n} loss {loss}"))
+    assert curves(run) == {"loss": LOSS}
+
+
+@pytest.mark.parametrize(
+    ("template", "stream"),
+    [
+        ("epoch {n}/3{message}\nloss: {loss}\n", "stdout"),
+        ("epoch {n}/3{message}\nloss: {loss}\n", "stderr"),
+        ("epoch{message} {n}{message} loss:{message} {loss}{message}\n", "stdout"),
+    ],
+)
+def test_mpirun_labels_each_write(read, template, stream):
+    lines = interrupted(template, f"[1,0]<{stream}>:", 2).splitlines()
+    [run] = read("".join(f"[1,0]<stdout>:{line}\n" for line in lines))
+    assert curves(run) == {"loss": LOSS}
+
+
+def test_a_time_of_day_is_a_header(read):
+    text = "[10:00:00] Epoch  Loss  Acc\n" + thrice("[10:00:0{n}] {n}  {loss}  {acc}")
+    assert curves(read(text)[0]) == {"Loss": LOSS, "Acc": ACC}

@@ -1,0 +1,112 @@
+"""Layouts that widely used toolkits have, and the scripts that were copied from them."""
+
+import pytest
+
+from home_made.prints import ACC, LOSS, curves, thrice
+
+
+def batches(template, epochs=(0, 1), counts=(0, 10, 20, 30, 40), after=""):
+    return "".join(
+        "".join(template.format(e=e, n=n, on=50 * e + n, v=loss(50 * e + n)) + "\n" for n in counts)
+        + after.format(e=e)
+        for e in epochs
+    )
+
+
+def loss(step):
+    return round(9.5 - step / 100, 2)
+
+
+EVERY_TEN = {step: loss(step) for step in range(0, 100, 10)}
+
+
+@pytest.mark.parametrize(
+    ("template", "name"),
+    [
+        ("epoch {e}-step {n} loss: {v}", "loss"),
+        ("epoch:{e}-step {n}-loss {v}", "loss"),
+        ("TRAIN Batch {e}/{n} loss {v}", "loss"),
+        ("Finished training it {n}/50 of epoch {e}, 3.5 ms/it, loss {v}", "loss"),
+        ("Ep. {e} : Up. {on} : Cost {v} : Time 1.5s", "Cost"),
+    ],
+)
+def test_an_epoch_and_a_count(read, template, name):
+    [run] = read(batches(template))
+    assert curves(run)[name] == EVERY_TEN
+
+
+def test_a_count_under_any_word_outranks_a_line_with_no_result(read):
+    [run] = read(batches("E={e} B={on}\tppl={v}", after="Updates={e}49 Epoch={e} Time=9.{e}\n"))
+    assert curves(run)["ppl"] == EVERY_TEN
+
+
+def test_a_whole_number_between_a_loss_and_its_value_counts(read):
+    [run] = read(thrice("Train loss {n} {loss} Grad Norm {acc} 2.5s/it"))
+    assert curves(run) == {"Train loss": LOSS, "Grad Norm": ACC}
+
+
+def test_cross_validation_batches_are_no_training(read):
+    checks = "CV Batch {e}/0 loss 1.5\nCV Batch {e}/10 loss 1.25\nEpoch {e} cv_loss 1.{e}5\n"
+    [run] = read(batches("TRAIN Batch {e}/{n} loss {v}", after=checks))
+    assert curves(run)["loss"] == EVERY_TEN
+    assert curves(run)["cv_loss"] == {40: 1.05, 90: 1.15}
+
+
+def test_a_loop_within_training_keeps_out_of_its_series(read):
+    probe = "".join(f"probe: epoch {{e}} step {n} loss 0.{n + 1}\n" for n in (0, 5))
+    [run] = read(batches("epoch {e} step {n}/50 loss {v}", after=probe))
+    assert list(run.series["loss"].steps) == list(EVERY_TEN)
+    assert len(run.series["probe/loss"]) == 4
+
+
+def test_a_first_batch_of_validation_is_not_its_result(read):
+    after = "Test: [0/8]\tLoss 0.{e}5 (0.{e}5)\tAcc@1 9{e}.5 (9{e}.5)\n * Acc@1 7{e}.25\n"
+    [run] = read(batches("Epoch: [{e}][{n}/50]\tLoss {v}", after=after))
+    assert curves(run).keys() == {"Loss", "epoch", "test/Acc@1"}
+    assert curves(run)["test/Acc@1"] == {40: 70.25, 90: 71.25}
+
+
+def test_a_table_of_scores_whose_row_opens_with_the_models_name(read):
+    table = "| Arch | AP | AP .5 | AP (M) |\n|---|---|---|---|\n| net | {loss} | {acc} | {acc} |"
+    [run] = read(thrice("Epoch {n} loss {loss}\n" + table))
+    assert curves(run) == {"loss": LOSS, "AP": LOSS, "AP@.5": ACC, "AP (M)": ACC}
+
+
+@pytest.mark.parametrize(
+    ("template", "name"),
+    [
+        ("epoch {n} | loss={loss} | IS={acc}", "IS"),
+        ("Epoch {n} loss {loss} 3d_valid {acc}", "3d_valid"),
+        ("Epoch {n} loss {loss}\nmAP = {acc}, or 1{n}.5 %", "mAP"),
+        ("Epoch {n} loss {loss}\n@==Final== Epoch[{n}/3] Mean: {acc}", "Mean"),
+    ],
+)
+def test_names_that_look_like_other_words(read, template, name):
+    assert curves(read(thrice(template))[0]) == {"loss": LOSS, name: ACC}
+
+
+def test_train_is_a_loss_also_in_three_dimensions(read):
+    assert curves(read(thrice("[{n}] lr 0.5 3d_train {loss}") + "epochs done\n")[0]) == {
+        "lr": dict.fromkeys(LOSS, 0.5),
+        "3d_train": LOSS,
+    }
+
+
+def test_an_evaluation_over_episodes_is_a_return(read):
+    text = "Evaluation over 10 episodes: 0.75\n"
+    for n in range(1, 10):
+        text += f"Episode {n} Reward: {n}.5\n" + f"Evaluation over 10 episodes: {n}.25\n" * (
+            n in (2, 7)
+        )
+    assert curves(read(text)[0])["Evaluation over 10 episodes"] == {0: 0.75, 2: 2.25, 7: 7.25}
+
+
+def test_flowers_initial_parameters_are_round_0(read):
+    text = "initial parameters (loss, other metrics): 2.5, {'accuracy': 10.5}\n"
+    text += thrice("fit progress: ({n}, {loss}, {{'accuracy': {acc}}}, 2{n}.5)")
+    assert curves(read(text)[0]) == {"loss": {0: 2.5, **LOSS}, "accuracy": {0: 10.5, **ACC}}
+
+
+def test_lines_that_take_turns_keep_names_of_their_own(read):
+    [run] = read(thrice("Epoch {n} size 4.5 loss {loss}\nEpoch {n} size 5.5 acc {acc}"))
+    assert curves(run).keys() == {"size", "loss", "size 2", "acc"}
