@@ -27,6 +27,9 @@ EVERY_TEN = {step: loss(step) for step in range(0, 100, 10)}
         ("epoch:{e}-step {n}-loss {v}", "loss"),
         ("TRAIN Batch {e}/{n} loss {v}", "loss"),
         ("Finished training it {n}/50 of epoch {e}, 3.5 ms/it, loss {v}", "loss"),
+        ("progress  epoch {e}  step {n}  image/sec 9.{n}\nloss {v}", "loss"),
+        ("[Epoch {e}/9][Global Step: {on}/999]\n| errD: {v}", "errD"),
+        ("epoch {e}\n{on} - 18.5 sent/s - MLM-en: {v}", "MLM-en"),
         ("Ep. {e} : Up. {on} : Cost {v} : Time 1.5s", "Cost"),
     ],
 )
@@ -76,6 +79,7 @@ def test_a_table_of_scores_whose_row_opens_with_the_models_name(read):
     ("template", "name"),
     [
         ("epoch {n} | loss={loss} | IS={acc}", "IS"),
+        ("Epoch {n} loss {loss}\nAcc. (Right/All): {acc} ({n}/9)", "Acc. (Right/All)"),
         ("Epoch {n} loss {loss} 3d_valid {acc}", "3d_valid"),
         ("Epoch {n} loss {loss}\nmAP = {acc}, or 1{n}.5 %", "mAP"),
         ("Epoch {n} loss {loss}\n@==Final== Epoch[{n}/3] Mean: {acc}", "Mean"),
@@ -110,3 +114,67 @@ def test_flowers_initial_parameters_are_round_0(read):
 def test_lines_that_take_turns_keep_names_of_their_own(read):
     [run] = read(thrice("Epoch {n} size 4.5 loss {loss}\nEpoch {n} size 5.5 acc {acc}"))
     assert curves(run).keys() == {"size", "loss", "size 2", "acc"}
+
+
+def test_a_step_on_each_line_places_results_that_come_twice_an_epoch(read):
+    text = "".join(
+        f"Training iteration [{n}/99]. Epoch [{(n - 1) // 10}/3]\n"
+        + f"Loss: {loss(n)}\n" * (n % 5 == 0)
+        for n in range(1, 31)
+    )
+    assert curves(read(text)[0]) == {"Loss": {n: loss(n) for n in range(5, 31, 5)}}
+
+
+def test_a_table_of_scores_needs_no_known_name(read):
+    table = "| Arch | Head | Mean@0.1 |\n| 256x256_net | {loss} | {acc} |"
+    [run] = read(thrice("Epoch {n} loss {loss}\n" + table))
+    assert curves(run) == {"loss": LOSS, "Head": LOSS, "Mean@0.1": ACC}
+
+
+def test_a_count_that_opens_every_line_outranks_each_lines_tally(read):
+    lines = (
+        "[{n}000] train_return {acc} / train_total_steps {n}00\n"
+        "[{n}000] model_loss {loss}\n"
+        "[{n}000] eval_return {acc} / eval_total_steps {n}0"
+    )
+    [run] = read(thrice(lines))
+    assert {name: list(one) for name, one in curves(run).items()} == {
+        name: [1000, 2000, 3000] for name in ("train_return", "model_loss", "eval_return")
+    }
+
+
+def test_a_box_with_a_count_of_steps_for_each_phase(read):
+    rule = "------------  ----\n"
+    rows = "trainer/Loss  {loss}\nexploration/num steps total  {n}00\n"
+    rows += "evaluation/num steps total  {n}0\nReturns  {acc}\nEpoch  {n}\n"
+    assert curves(read(thrice(rule + rows + rule))[0]) == {"trainer/Loss": LOSS, "Returns": ACC}
+
+
+def test_numbered_samples_are_no_series(read):
+    samples = "".join(f"\nTest Frame No.{n} dis:0.{n}{{n}}" for n in range(9))
+    assert curves(read(thrice("Epoch {n} loss {loss}" + samples))[0]) == {"loss": LOSS}
+
+
+@pytest.mark.parametrize(("summary", "is_warning"), [("", True), ("Val loss 0.{e}5\n", False)])
+def test_validation_that_no_line_sums_up_gets_a_warning(read, summary, is_warning):
+    after = "".join(f"[val: {{e}}, {n}0 / 40] Loss: 0.{{e}}{n}\n" for n in (1, 2, 3)) + summary
+    [run] = read(batches("[train: {e}, {n} / 50] Loss: {v}", after=after))
+    assert [note.warning for note in run.notes if "running values" in note.text] == [is_warning]
+
+
+def test_settings_behind_a_logging_header(read):
+    settings = "INFO:root:{'epochs': 20, 'lr': 0.5, 'batch_size': 4}\n"
+    [run] = read(settings + thrice("epoch {n} loss {loss}"))
+    assert curves(run) == {"loss": LOSS}
+    assert run.params["lr"] == 0.5
+
+
+def test_counted_scores_that_are_left_out_get_a_warning(read):
+    scores = "".join(f"{n}0 - score: 0.{n}{{n}}\n" for n in range(1, 10))
+    [run] = read(thrice(scores + "epoch {n} loss {loss}"))
+    assert any(note.warning and "got no step" in note.text for note in run.notes)
+
+
+def test_a_generators_steps_count(read):
+    [run] = read("".join(f"G_step [{n}/99], d_out: {loss(n)}\n" for n in range(1, 25)))
+    assert curves(run) == {"d_out": {n: loss(n) for n in range(1, 25)}}

@@ -7,6 +7,7 @@ from itertools import islice
 
 from logbridge.limits import MAX_SETTINGS_BYTES, MAX_SETTINGS_VALUES
 from logbridge.scanning.numbers import compiled
+from logbridge.scanning.shapes import without_header
 from logbridge.scanning.vocabulary import is_result
 
 _STRING = r"""(?<!\\)(?:'(?:[^'\\]|\\.){0,4000}+'|"(?:[^"\\]|\\.){0,4000}+")"""
@@ -34,8 +35,8 @@ def printed_arguments(text: str) -> Mapping[str, object]:
         return keywords(text[call.end() :])
     if "{" in text and (label := compiled(_LABELLED).search(text, 0, 200)):
         return mapping(text[label.end() :])
-    if text.startswith("{'") and compiled(_BATCH_SIZE).search(text):
-        settings = mapping(text)
+    if "{'" in text and compiled(_BATCH_SIZE).search(text):
+        settings = mapping(without_header(text))
         results = sum(type(v) is float and is_result(name) for name, v in settings.items())
         return settings if _SETTINGS_PER_WEIGHT * results < len(settings) else {}
     return {}

@@ -13,8 +13,8 @@ EPOCH = (
 )
 STEP = (
     r"steps?|iters?|iterations?|it|itr|ite|(?:mini ?)?batch(?:es)?|updates?|upd|timesteps?"
-    r"|g?step|globalstep|niter|paso|шаг|итерация|イテレーション|iteraci[oó]n|itération|iteração|schritt"
-    r"|步数?|迭代(?:次数)?|训练次数|批次"
+    r"|g?step|[gd] step|globalstep|niter|paso|шаг|итерация|イテレーション|iteraci[oó]n"
+    r"|itération|iteração|schritt|步数?|迭代(?:次数)?|训练次数|批次"
 )
 REPETITION = r"fold|run|seed|trial|repeat|split|stage|phase|pid|process|thread|line|port|job|exp"
 PARTS = (
@@ -36,7 +36,7 @@ _RESULT = (
     r"|损失|損失|准确|準確|精度|正确率|正解率|손실|정확도|потер|точность"
     r"|\b(?:v|t|tr|val|train|test)?(?:acc|ppl|xent|nll|bpc|bpb|elbo|kld?|f1|auc|auroc|rocauc|auprc?|m?ap|m?iou"
     r"|dice|r?mse|mae|mape|r2|psnr"
-    r"|ssim|fid|bleu|rouge|wer|cer|eer|ndcg|mrr|hits?|prec|top|bce|l1)\d*\b"
+    r"|ssim|fid|bleu|rouge|wer|cer|eer|ndcg|mrr|hits?|prec|top|bce|l1|mlm)\d*\b"
     r"|^ce$|^evaluation over \d+ episodes$"
 )
 _MEASURE = (
@@ -49,7 +49,8 @@ _SIZE = (
     r"\b(?:examples|samples|sentences|images|batches|param(?:eter)?s|size|shape|vocab\w*|dataset)\b"
 )
 _NO_POINT = (
-    r"\b(?:best|eta|etc|remain(?:ing|s)?|left|patience|highest|lowest|v num|progress|pid"
+    r"\b(?:best|eta|etc|remain(?:ing|s)?|left|patience|highest|lowest|v num|pid"
+    r"|progress(?! (?:epoch|step|iter)$)"
     r"|timestamp|(?:rank|gpu|device) id|local rank|percent complete|loop$"
     r"|estimated|previous|prev|(?:packet|stop) loss)\b|最佳|最好|最优|剩余"
     r"|\b(?:mejor|meilleur|melhor|beste|miglior|najlepsz|лучш|최고)"

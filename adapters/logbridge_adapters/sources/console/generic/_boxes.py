@@ -104,7 +104,10 @@ def _counted(rows: list[_Row]) -> list[Placed]:
     counters = [f"{row.counter}: {row.printed} | " for row in rows if row.counter]
     # In a box, `episodes` is a tally, and the steps are not those of one episode.
     counting = [one for one in counters if "episodes" not in one.lower()]
-    opening = "".join((counting or counters)[:_MAX_COUNTERS])
+    # Only at a line's start does `exploration/steps` pass for a counter.
+    grouped = [one for one in counting or counters if "/" in one]
+    plain = [one for one in counting or counters if "/" not in one]
+    opening = "".join([*grouped[:1], *plain][:_MAX_COUNTERS])
     return [
         (row.place, row.line._replace(text=opening + _as_pair(row.message)))
         for row in rows

@@ -17,6 +17,7 @@ from logbridge_adapters.sources.console.generic._laps import laps
 from logbridge_adapters.sources.console.generic._leaders import called
 
 _MAX_COMPARED = 10
+_OPENING = Counter("#1", "unknown")
 _BEFORE_SLASH = Counter("epoch", "epoch")
 
 
@@ -38,6 +39,17 @@ def count_within_rounds(curves: list[Curve]) -> None:
     rounds = max((moves.rises for _, label, moves in counted if "round" in label), default=0)
     for curve, label, moves in counted:
         if "round" not in label and len(curve.counts) == 1 and 0 < moves.falls == rounds:
+            curve.epoch = None
+
+
+def share_opening_count(curves: list[Curve]) -> None:
+    """A bare `[500]` that opens several kinds of line is the step of all, if it is of one."""
+    opened = [c for c in curves if _OPENING in c.counts and c.track.values and not c.is_bar]
+    steps = {curve.step for curve in opened if curve.track.has_measure}
+    if _OPENING in steps and len(steps) > 1:
+        counts = Progress([(curve, curve.counts[_OPENING]) for curve in opened])
+        for curve in opened if not counts.restarts else ():
+            curve.step = curve.add_counter(_OPENING._replace(role="step"), curve.counts[_OPENING])
             curve.epoch = None
 
 

@@ -84,7 +84,8 @@ def _is_measured_under_a_heading(curve: Curve, plan: Plan) -> bool:
         return False
     first, last = (curve.track.line(curve.lines[at])[1][0] for at in (0, -1))
     counters = ("`epoch", "`episode", *(("`iter", "the epoch") if 0 < 2 * last < first else ()))
-    return any(counter in plan.origin.lower() for counter in counters)
+    named = f"{plan.origin} {plan.epochs_name if plan.epochs else ''}".lower()
+    return any(counter in named for counter in counters)
 
 
 def _is_loss_by_another_name(value: Value) -> bool:

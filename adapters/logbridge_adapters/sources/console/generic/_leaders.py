@@ -77,6 +77,8 @@ class Leaders:
             crowded += [
                 c for c in uncounted if len(c) in paces and len(c) > 1.5 * len(self._epochs)
             ]
+            if not crowded and (headings := self._heading_within_epochs(candidates, everything)):
+                return self._with_steps(headings)
         if stepped and not any(curve.track.has_result for curve in stepped):
             steps = Progress([(c, c.counts[c.step]) for c in stepped if c.step])
             finer = [c for c in crowded if is_crowded(c, list(map(steps.index_at, c.places)))]
@@ -111,6 +113,22 @@ class Leaders:
             is_second = kept and epochs and epochs[kept[-1]] == epochs[lap[-1]]
             kept += () if is_second and first == last and len(lap) > 1 else lap
         return heading.take(kept)
+
+    def _heading_within_epochs(self, candidates: list[Curve], curves: list[Curve]) -> list[Curve]:
+        """A line with only a step, if it tells apart results that come a few times an epoch."""
+        results = [
+            curve
+            for curve in candidates
+            if self._is_the_best(curve) and not (curve.step or curve.is_bar)
+            if len(curve) > 1.5 * len(self._epochs) and not curve.track.validates
+        ]
+        for heading in curves if results else ():
+            step, track = heading.step, heading.track
+            if step and step.role == "step" and not (track.values or track.validates):
+                above = {bisect_left(heading.places, place) for place in results[0].places}
+                if len(above) == len(results[0]):
+                    return [heading]
+        return []
 
     def _heading_by_any_word(self, results: Curve, curves: list[Curve]) -> list[Curve]:
         """A line such as `Image 200` right above each result."""

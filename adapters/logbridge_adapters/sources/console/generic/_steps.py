@@ -26,6 +26,7 @@ from logbridge_adapters.sources.console.generic._epochs import (
     count_within_rounds,
     epochs_in_force,
     epochs_name,
+    share_opening_count,
 )
 from logbridge_adapters.sources.console.generic._followers import follow, take_turns
 from logbridge_adapters.sources.console.generic._laps import short_batches
@@ -42,7 +43,11 @@ from logbridge_adapters.sources.console.generic._strays import (
     without_strays,
 )
 from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, Collected
-from logbridge_adapters.sources.console.generic._unread import account_for, nameless_numbers
+from logbridge_adapters.sources.console.generic._unread import (
+    account_for,
+    nameless_numbers,
+    running_values,
+)
 
 _MAX_EARLY = 100
 _MAX_RESULTS = 10
@@ -54,12 +59,14 @@ class Plan:
 
     def __init__(self, found: Collected) -> None:
         self.notes: list[Note] = []
+        self._running: list[Curve] = []
         curves = [without_echoes(Curve.of(track), self.notes) for track in found.tracks]
         curves = self._with_counters(curves)
         leaders = Leaders(curves, self.epochs, found.lengths, self.notes)
         self._leaders = leaders.curves
         self.counter_names = {curve.step.label for curve in self._leaders if curve.step}
-        self.origin = leaders.origin or epochs_name(curves)
+        self.epochs_name = epochs_name(curves)
+        self.origin = leaders.origin or self.epochs_name
         self.numbers_lines = leaders.origin == LINE_ORDER and not self.epochs
         self.progress = Progress([(c, c.steps) for c in self._leaders]) or self.epochs
         self._by_epoch = self._keeps_to_epochs()
@@ -76,6 +83,7 @@ class Plan:
             self.curves += self._placed(curve, early)
         self.curves.sort(key=lambda curve: curve.places[0])
         self.curves = without_strays(self.curves, self.notes)
+        self.notes += running_values(self._running, self.curves)
         self.notes += account_for(others, self.curves, self.progress, self.notes)
         self.notes += nameless_numbers(curves, self.progress) if self.curves else ()
 
@@ -94,6 +102,7 @@ class Plan:
             if curve.epoch and self._stands_still(curve, curve.counts[curve.epoch]):
                 curve.epoch = None
             curve.step = step_counter(curve, self.epochs.epochs_of(curve))
+        share_opening_count(curves)
         return curves
 
     def _fill_short_batches(self, curve: Curve) -> None:
@@ -138,9 +147,7 @@ class Plan:
         if is_of_settings(curve, self.progress, self.epochs):
             return []
         if track.validates and (self._moves_by_itself(curve) or is_of_first_batch(curve)):
-            if track.has_result:
-                text = "running values from within validation were left out"
-                self.notes.append(Note(text, track.first_line, len(curve)))
+            self._running += [curve] if track.has_measure else []
             return []
         own = self._own_steps(curve)
         if own is None:

@@ -17,7 +17,7 @@ _NO_CELL = r"(?!\[[^\]]*+\]$).*?\d\s++[-\d]|\(\d[\d.]*+$"
 _OPENING_WORD = (
     r"[A-Za-z]{2,10}(?=[\s|│┃]++\d[^A-Za-df-hj-mo-z]*+$)"  # such as `train`, and numbers
 )
-_TITLE = r"[A-Za-z][\w@/-]{0,30}+(?: \.\d\d?| ?\(\w{1,8}\))?"  # `AP`, `AP .75`, `AP (M)`
+_TITLE = r"[A-Za-z][\w@/.-]{0,30}+(?: \.\d\d?| ?\(\w{1,8}\))?"  # `AP`, `AP .75`, `AP (M)`
 _MAX_HEADER_CHARACTERS = 1000
 
 
@@ -70,7 +70,7 @@ class Tables:
             self._scores = [compiled(r" (?=\.?\d)").sub("@", cell) for cell in cells]
             return ""
         is_row = len(cells) == len(self._scores) > 0 and None not in map(number, cells)
-        if is_row and subject[:1].isalpha():
+        if is_row and any(map(str.isalpha, subject)):
             return " | ".join([subject, *map("{}: {}".format, self._scores, cells)])
         return None
 
@@ -95,11 +95,9 @@ class Tables:
 
 def _are_titles_of_scores(first: str, others: list[str]) -> bool:
     is_titled = all(map(compiled(_TITLE).fullmatch, [first, *others]))
-    if len(others) < 2 or not is_titled or counter_role(first) or vocabulary.is_measure(first):
+    if len(others) < 2 or not is_titled:
         return False
-    return 2 * sum(map(vocabulary.is_result, others)) >= len(others) and not any(
-        map(counter_role, others)
-    )
+    return not (vocabulary.is_measure(first) or any(map(counter_role, [first, *others])))
 
 
 def _is_header(text: str, *, needs_counter: bool) -> bool:

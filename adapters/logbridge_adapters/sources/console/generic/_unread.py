@@ -16,7 +16,7 @@ def account_for(
 ) -> list[Note]:
     tracks, noted = {curve.track for curve in read}, {note.line for note in notes}
     names = {one.name for track in tracks for one in track.values if is_result(one.name)}
-    unread = [curve for curve in curves if curve.track.has_result and curve.track not in tracks]
+    unread = [curve for curve in curves if _looks_like_results(curve) and curve.track not in tracks]
     found = (
         _note(curve, names, progress) for curve in unread if curve.track.first_line not in noted
     )
@@ -27,6 +27,15 @@ def account_for(
         text = "lines with results change their wording from one to the next, and were left out"
         account.append(Note(text, lone[0].track.first_line, len(lone), warning=True))
     return account
+
+
+def running_values(curves: Sequence[Curve], read: Sequence[Curve]) -> list[Note]:
+    """They are missed only if no line sums them up."""
+    is_summed_up = any(curve.track.has_measure and not curve.fine for curve in read) or any(
+        curve.track.validates for curve in read
+    )
+    text = "running values from within validation were left out"
+    return [Note(text, c.track.first_line, len(c), warning=not is_summed_up) for c in curves]
 
 
 def nameless_numbers(curves: Sequence[Curve], progress: Progress) -> list[Note]:
@@ -54,6 +63,11 @@ def _note(curve: Curve, names: set[str], progress: Progress) -> Note | None:
         text = "a result with no step of its own, as in a closing summary, was left out"
         return Note(text, track.first_line, len(curve))
     return None
+
+
+def _looks_like_results(curve: Curve) -> bool:
+    is_counted = curve.step is not None and len(curve) > _MANY_LINES and not curve.is_bar
+    return curve.track.has_result or (is_counted and curve.track.has_measured_scores)
 
 
 def _has_any(curve: Curve, names: set[str]) -> bool:
