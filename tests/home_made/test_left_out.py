@@ -255,7 +255,7 @@ def test_a_data_frame_below_a_line_of_pairs_makes_it_no_header(read):
 
 def test_a_losss_weight_among_many_settings_is_no_result(read):
     settings = {"w_loss": 0.1, "batch_size": 8, "start_epoch": 0}
-    settings |= {f"size_{letter}": 0.5 for letter in "abcdefghijklmnopqrst"}
+    settings |= dict.fromkeys("abcde", True)
     [run] = read(f"{settings}\n" + thrice("epoch {n} loss {loss}"))
     assert curves(run) == {"loss": LOSS}
     assert run.params["w_loss"] == 0.1

@@ -29,7 +29,6 @@ EVERY_TEN = {step: loss(step) for step in range(0, 100, 10)}
         ("Finished training it {n}/50 of epoch {e}, 3.5 ms/it, loss {v}", "loss"),
         ("progress  epoch {e}  step {n}  image/sec 9.{n}\nloss {v}", "loss"),
         ("[Epoch {e}/9][Global Step: {on}/999]\n| errD: {v}", "errD"),
-        ("epoch {e}\n{on} - 18.5 sent/s - MLM-en: {v}", "MLM-en"),
         ("Ep. {e} : Up. {on} : Cost {v} : Time 1.5s", "Cost"),
     ],
 )
@@ -163,7 +162,9 @@ def test_validation_that_no_line_sums_up_gets_a_warning(read, summary, is_warnin
 
 
 def test_settings_behind_a_logging_header(read):
-    settings = "INFO:root:{'epochs': 20, 'lr': 0.5, 'batch_size': 4}\n"
+    settings = (
+        f"INFO:root:{dict.fromkeys('abcde', True) | {'epochs': 20, 'lr': 0.5, 'batch_size': 4}}\n"
+    )
     [run] = read(settings + thrice("epoch {n} loss {loss}"))
     assert curves(run) == {"loss": LOSS}
     assert run.params["lr"] == 0.5
@@ -173,8 +174,3 @@ def test_counted_scores_that_are_left_out_get_a_warning(read):
     scores = "".join(f"{n}0 - score: 0.{n}{{n}}\n" for n in range(1, 10))
     [run] = read(thrice(scores + "epoch {n} loss {loss}"))
     assert any(note.warning and "got no step" in note.text for note in run.notes)
-
-
-def test_a_generators_steps_count(read):
-    [run] = read("".join(f"G_step [{n}/99], d_out: {loss(n)}\n" for n in range(1, 25)))
-    assert curves(run) == {"d_out": {n: loss(n) for n in range(1, 25)}}

@@ -8,7 +8,7 @@ from itertools import islice
 from logbridge.limits import MAX_SETTINGS_BYTES, MAX_SETTINGS_VALUES
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.shapes import without_header
-from logbridge.scanning.vocabulary import is_result
+from logbridge.scanning.vocabulary import is_result, phase
 
 _STRING = r"""(?<!\\)(?:'(?:[^'\\]|\\.){0,4000}+'|"(?:[^"\\]|\\.){0,4000}+")"""
 _TOKEN = _STRING + r"|[()\[\]{}]|,(?=\s*+[\w.-]++=)"
@@ -24,7 +24,7 @@ _PIECE = r"\w++|\S"
 _MAX_PIECES = 4 * MAX_SETTINGS_VALUES  # a syntax tree takes about 500 bytes for each
 _MAX_INTEGER_BITS = 2000  # Python refuses to print a much longer one
 _BATCH_SIZE = r"(?i)batch_?size': \d"  # tells a dict with no label from data and from metrics
-_SETTINGS_PER_WEIGHT = 20  # among so many, a `cl_loss` is a loss's weight
+_MANY_SWITCHES = 5
 
 
 def printed_arguments(text: str) -> Mapping[str, object]:
@@ -37,9 +37,16 @@ def printed_arguments(text: str) -> Mapping[str, object]:
         return mapping(text[label.end() :])
     if "{'" in text and compiled(_BATCH_SIZE).search(text):
         settings = mapping(without_header(text))
-        results = sum(type(v) is float and is_result(name) for name, v in settings.items())
-        return settings if _SETTINGS_PER_WEIGHT * results < len(settings) else {}
+        return settings if _are_settings(settings, is_bare=text.startswith("{'")) else {}
     return {}
+
+
+def _are_settings(found: Mapping[str, object], *, is_bare: bool) -> bool:
+    """Among many paths and switches, a `kl_loss` is a loss's weight."""
+    results = [name for name, one in found.items() if type(one) is float and is_result(name)]
+    if sum(type(one) not in (int, float) for one in found.values()) < _MANY_SWITCHES:
+        return is_bare and not results
+    return all("_" in name and not phase(name) for name in results)
 
 
 def keywords(text: str) -> dict[str, object]:

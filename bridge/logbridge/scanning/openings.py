@@ -23,7 +23,7 @@ _THE_PRESENT = (
     r"|(?:job \d[\w.]*+ |running |launched )(?:on [\w.-]++ )?(?:at|on))"
 )
 _TITLE = (
-    r"(?:[=*-]{3,}+|#++ | > ) ?"
+    r"(?:[=*-]{3,}+|#++ | > (?=TRAINING)) ?"
     r"(?i:(?:new|train(?:ing)?|loss|log|session|run|job|experiment|launch|at|on)\b[ :@-]{0,3}){0,4}"
 )
 _DATE = (
@@ -33,7 +33,7 @@ _DATE = (
 _DATED_LINE = (
     r"(?:\W{0,2}(?:INFO|DEBUG|WARNING|STAGE)\b(?:\|[\w.:]{1,60})?+\W{1,4}"
     rf"|(?!\s)\W*+{_THE_PRESENT}\W{{1,3}}|{_TITLE}"
-    rf"|{_EPOCH_HEADING}(?={_WEEKDAY}|20\d\d-)|\W*+[^:]{{0,30}}?{_BEGINS}.{{0,60}}?)??"
+    rf"|{_EPOCH_HEADING}(?={_WEEKDAY}|20\d\d-)|(?:\W*+|[^:]{{0,30}}?){_BEGINS}.{{0,60}}?)??"
     rf"[\[(]?(?={_DATE}|{_WEEKDAY}|{_LONE_STAMP})"
     r"|wandb: (?:Run data is saved locally in|Find logs at:) .{0,300}run-(?=20\d{6}_\d{6}-)"
 )
@@ -84,7 +84,10 @@ class _Dated(NamedTuple):
     @property
     def is_doubtful(self) -> bool:
         """It may be from an epoch's end, or a record's field, so any other line is better."""
-        return self.heads_an_epoch or self.line.text.lower().startswith(("timestamp", "datetime"))
+        is_field = (
+            self.line.text.lower().lstrip("# ").startswith(("timestamp", "datetime", "generated"))
+        )
+        return self.heads_an_epoch or is_field
 
     def is_now(self, *, may_be_round: bool = False) -> bool:
         """Printed data has dates too: round ones, or with other columns beside them."""

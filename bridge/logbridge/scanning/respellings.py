@@ -91,8 +91,9 @@ _RESPELLINGS = (
     ),
     (
         "-",
-        r"(?i)(?<=\d)-(?=(?:step|iter\w*+|batch|(?:(?:train|val|test)\w*+ )?loss|acc\w*+) [-\d])",
-        " - ",
+        r"(?i)((?:epoch|step|iter\w*+|batch)[ :=]{0,2}[\d/]++|\.\d\d++)"
+        r"-(?=(?:step|iter\w*+|batch|(?:(?:train|val|test)\w*+ )?loss|acc\w*+) [-\d])",
+        r"\1 - ",
     ),
     (': "', r'(?i)\b(?:text|prompt|sentence|question): "[^"]*+"', "|"),
     ("-4", r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b", "|"),

@@ -13,7 +13,7 @@ EPOCH = (
 )
 STEP = (
     r"steps?|iters?|iterations?|it|itr|ite|(?:mini ?)?batch(?:es)?|updates?|upd|timesteps?"
-    r"|g?step|[gd] step|globalstep|niter|paso|шаг|итерация|イテレーション|iteraci[oó]n"
+    r"|g?step|globalstep|niter|paso|шаг|итерация|イテレーション|iteraci[oó]n"
     r"|itération|iteração|schritt|步数?|迭代(?:次数)?|训练次数|批次"
 )
 REPETITION = r"fold|run|seed|trial|repeat|split|stage|phase|pid|process|thread|line|port|job|exp"
@@ -36,7 +36,7 @@ _RESULT = (
     r"|损失|損失|准确|準確|精度|正确率|正解率|손실|정확도|потер|точность"
     r"|\b(?:v|t|tr|val|train|test)?(?:acc|ppl|xent|nll|bpc|bpb|elbo|kld?|f1|auc|auroc|rocauc|auprc?|m?ap|m?iou"
     r"|dice|r?mse|mae|mape|r2|psnr"
-    r"|ssim|fid|bleu|rouge|wer|cer|eer|ndcg|mrr|hits?|prec|top|bce|l1|mlm)\d*\b"
+    r"|ssim|fid|bleu|rouge|wer|cer|eer|ndcg|mrr|hits?|prec|top|bce|l1)\d*\b"
     r"|^ce$|^evaluation over \d+ episodes$"
 )
 _MEASURE = (
@@ -67,10 +67,11 @@ _REMARK = (
 )
 _PROSE = (
     r"(?i)(?:^| )(?:to|from|than|by|took|takes|only|be|has|have|got|found|using|not)(?: |$)"
-    r"|^(?:completed?|finished|done|ended|processed|reached|started|or)$|(?:^| )over$|\.(?:py|cc)$"
+    r"|^(?:completed?|finished|done|ended|processed|reached|started|(?-i:or))$"
+    r"|(?:^| )over$|\.(?:py|cc)$"
 )
 _CHATTER = (
-    r"Warning: |libpng warning|WARNING|: [IWE] \w|^Corrupt JPEG|^Token indices sequence"
+    r"Warning: |libpng warning|WARNING:(?!root)\w|: [IWE] \w|^Corrupt JPEG|^Token indices sequence"
     r"|^huggingface/tokenizers|^To disable this warning|`tokenizers`|TOKENIZERS_PARALLELISM"
 )
 _PAIRED = r"(?i)(?<!ed)(?<!ing)(?<!time) to(?= \w++ \w++$)"

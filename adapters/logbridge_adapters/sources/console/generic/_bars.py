@@ -55,7 +55,7 @@ def _settled(curve: Curve, progress: Progress) -> Curve:
         spans_run = min(epochs_seen, counts_seen) > 2 and not counts_epochs
     else:
         spans_run = not curve.track.validates and (
-            _is_only_bar(curve, end) or _keeps_validating(curve, end)
+            _is_only_bar(curve) or _keeps_validating(curve, end)
         )
     return curve.last_state_of_each_count() if spans_run else curve.last_state_of_each_bar()
 
@@ -66,11 +66,15 @@ def _encloses(outer: Curve, inner: Curve) -> bool:
     counts_them = (
         outer.track is not inner.track and 0 <= len(inner) - outer.counts[BAR_COUNT][-1] <= 1
     )
-    return is_alongside and counts_them and _is_only_bar(outer, outer.bar_ends()[0])
+    return is_alongside and counts_them and _is_only_bar(outer)
 
 
-def _is_only_bar(curve: Curve, first_end: int) -> bool:
-    return first_end >= len(curve) - 2
+def _is_only_bar(curve: Curve) -> bool:
+    """Of each launch. Its last state can be drawn once more."""
+    return all(
+        end + 2 >= len(curve) or curve.opens_a_launch(end + 1) or curve.opens_a_launch(end + 2)
+        for end in curve.bar_ends()
+    )
 
 
 def _keeps_validating(curve: Curve, end: int) -> bool:

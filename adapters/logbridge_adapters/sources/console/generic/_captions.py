@@ -28,7 +28,7 @@ class Captions:
                 return labels(Shape((f"{name}: ", shape.texts[1]), shape.whole))
         found = labels(shape)
         is_quoted, self._is_quoting = self._is_quoting and line[:1] == " ", "Warning: " in line
-        if not (self._name and (is_quoted or is_chatter(line))):
+        if not (self._name and (is_quoted or is_chatter(line) or "WARNING" in line)):
             is_read = found.counters or found.values
             self._name = _name_at_the_end(shape) if is_read else _name_in(message)
             self._is_assigned = ":" in message or "=" in message

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from logbridge.scanning import vocabulary
+from logbridge.scanning.announcements import announces_a_launch
 from logbridge.scanning.arguments import printed_arguments
 from logbridge.scanning.bars import GLYPHS, bars
 from logbridge.scanning.labels import Labels, Place, labels
@@ -52,17 +53,19 @@ def lines_of(lines: Iterable[Line]) -> Iterator[Line]:
 
 
 def collect(lines: Iterable[Line]) -> list[Collected]:
-    main = _Collector()  # for the first rank, and for the lines that name none
+    launches: list[int] = []
+    main = _Collector(launches)  # for the first rank, and for the lines that name none
     ranks: dict[str, _Collector] = {}
     for place, line in with_box_counters(with_step_first(enumerate(map(Tail().safe, lines)))):
         if line.rank is not None and line.rank not in ranks:
-            ranks[line.rank] = _Collector() if ranks else main
+            ranks[line.rank] = _Collector(launches) if ranks else main
         (main if line.rank is None else ranks[line.rank]).read(place, line)
     return [collector.finish() for collector in ranks.values() or [main]]
 
 
 class _Collector:
-    def __init__(self) -> None:
+    def __init__(self, launches: list[int]) -> None:
+        self._launches = launches
         self._tracks: dict[Kind, Track] = {}
         self._lengths: set[float] = set()
         self._tables = Tables()
@@ -88,6 +91,8 @@ class _Collector:
             self._lengths |= stated_lengths(line.text)
         if "%|" in line.text and line.ending != "\r" and not self._section:
             self._lengths |= drawn_lengths(line.text)
+        if "Namespace(" in line.text or announces_a_launch(line.text):
+            self._launches.append(place)
         if printed_arguments(line.text):
             return
         # Python prints the source line below a warning, and it is no heading.
@@ -162,7 +167,7 @@ class _Collector:
             is_likely = found.counters and vocabulary.is_measure(first)
             if len(self._tracks) >= (_MAX_TRACKS if is_likely else _MAX_TRACKS // 2):
                 return None
-            self._tracks[kind] = Track(kind, line.number)
+            self._tracks[kind] = Track(kind, line.number, self._launches)
         track = self._tracks[kind]
         if heading and not found.values[0].group:
             track.headings[len(track)] = heading

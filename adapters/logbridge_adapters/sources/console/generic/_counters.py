@@ -66,6 +66,14 @@ class Progress:
         is_followed = 0 <= index < len(self) - 1
         return is_followed and self.counts[index + 1] <= min(self.counts[0], self.counts[index])
 
+    def begins_anew_below(self, curve: Curve, index: int) -> bool:
+        """The line stands between a launch's announcement and its first count."""
+        if not curve.opens_a_launch(index):
+            return False
+        launch = curve.track.launches[bisect_right(curve.track.launches, curve.places[index]) - 1]
+        at = self.index_at(curve.places[index])
+        return at == self.index_at(launch) and self.begins_anew_after(at)
+
     def changes_at(self, place: int) -> bool:
         index = self.index_at(place)
         return index >= 0 and self.places[index] == place

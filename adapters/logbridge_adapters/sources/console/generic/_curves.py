@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -86,6 +87,12 @@ class Curve:
 
     def totals(self, counter: Counter) -> Sequence[float]:
         return array("d", map(self.track.totals[counter].__getitem__, self.lines))
+
+    def opens_a_launch(self, index: int) -> bool:
+        """One has announced itself since the line before."""
+        launches = self.track.launches
+        latest = bisect_left(launches, self.places[index]) - 1
+        return index > 0 and latest >= 0 and launches[latest] > self.places[index - 1]
 
     def differs_from_previous(self, index: int) -> bool:
         before, now = (self.track.line(self.lines[at])[1] for at in (index - 1, index))

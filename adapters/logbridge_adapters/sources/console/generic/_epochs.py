@@ -28,7 +28,11 @@ def count_after_slash(curve: Curve) -> None:
     [(counter, epochs)] = curve.counts.items()
     counts = curve.totals(counter)
     moves = movement(counts, epochs)
-    if moves.advances and moves.rises_within > max(len(curve) / 2 - 1, 1):
+    if (
+        counter.role == "step"
+        and moves.advances
+        and moves.rises_within > max(len(curve) / 2 - 1, 1)
+    ):
         curve.add_counter(_BEFORE_SLASH, epochs)
         curve.add_counter(counter, counts)
 
@@ -43,12 +47,15 @@ def count_within_rounds(curves: list[Curve]) -> None:
 
 
 def share_opening_count(curves: list[Curve]) -> None:
-    """A bare `[500]` that opens several kinds of line is the step of all, if it is of one."""
+    """A bare `[500]` that opens several kinds of line is the step of all, and outranks their tallies."""
     opened = [c for c in curves if _OPENING in c.counts and c.track.values and not c.is_bar]
     steps = {curve.step for curve in opened if curve.track.has_measure}
-    if _OPENING in steps and len(steps) > 1:
+    tallies = {step for step in steps if step and "total" in step.label}
+    if tallies and steps - tallies == {_OPENING}:
         counts = Progress([(curve, curve.counts[_OPENING]) for curve in opened])
-        for curve in opened if not counts.restarts else ():
+        for curve in (
+            opened if counts.leaps and counts.restarts <= len(opened[0].track.launches) else ()
+        ):
             curve.step = curve.add_counter(_OPENING._replace(role="step"), curve.counts[_OPENING])
             curve.epoch = None
 

@@ -63,6 +63,12 @@ def follow(
         positions = [at + 1 for at in positions]
         text = "values that are printed above their counter were given its step"
         notes.append(Note(text, track.first_line))
+    elif positions[0] < 0:
+        below = (progress.begins_anew_below(curve, index) for index in range(len(curve)))
+        # Each launch's own place before its first count
+        positions = [
+            -2 - at if is_above else at for at, is_above in zip(positions, below, strict=True)
+        ]
     # What is measured before training began stands at 0, if the log begins at the beginning.
     has_zero = track.has_result and len(counts) > 1 and counts[0] <= counts[1] - counts[0]
     has_zero = has_zero and (counts[0] > 0 or 0 not in positions)

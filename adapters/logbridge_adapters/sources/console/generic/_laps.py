@@ -1,6 +1,6 @@
 """A counter that starts again in each epoch, and how long those epochs are."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, zip_longest
 
 from logbridge.scanning.epochs import GlobalSteps
@@ -19,7 +19,7 @@ def global_steps(
 ) -> list[int]:
     first = min(epochs[0], 1) if totals[0] else epochs[0]  # else earlier ones are unknown
     steps = GlobalSteps(int(first), has_totals=bool(totals[0]))
-    lengths = _lengths(counts, totals)
+    lengths = _lengths(epochs, counts, totals)
     return list(map(steps.step, map(int, epochs), map(int, counts), map(int, lengths)))
 
 
@@ -47,8 +47,9 @@ def starts_anew(counts: Sequence[float], epochs: Sequence[float]) -> bool:
         return True
     # Epochs that are shorter than the interval between prints all show the same count.
     moves = zip(pairwise(epochs), pairwise(counts), strict=True)
-    anew = sum(epoch > last and count <= before for (last, epoch), (before, count) in moves)
-    return movement(counts, epochs).resets > 0 and 2 * anew >= movement(epochs).rises
+    stays = sum(a < b and before == count <= counts[0] for (a, b), (before, count) in moves)
+    resets = movement(counts, epochs).resets
+    return resets > 0 and 2 * (resets + stays) >= movement(epochs).rises
 
 
 def lags_behind(curve: Curve) -> bool:
@@ -61,13 +62,16 @@ def lags_behind(curve: Curve) -> bool:
     return not may_be_a_cap and epoch <= epochs and step * epochs < _SLACK * (epoch - 1) * steps
 
 
-def _lengths(counts: Sequence[float], totals: Sequence[float]) -> Iterator[float]:
+def _lengths(
+    epochs: Sequence[float], counts: Sequence[float], totals: Sequence[float]
+) -> Iterator[float]:
     """With no total, an epoch is as long as keeps the prints evenly spaced.
 
     That is 600 after 0, 10, ..., 590, and 596 if they go on with 4, 14. A count off that grid is
     the epoch's last.
     """
-    first_lap = next((at for at in range(1, len(counts)) if counts[at] < counts[at - 1]), 0)
+    falls = [at for at in range(1, len(counts)) if counts[at] < counts[at - 1]]
+    first_lap = next((at for at in falls if epochs[at] > epochs[at - 1]), falls[0] if falls else 0)
     rises = [b - a for a, b in pairwise(counts[: first_lap + 2]) if b > a]
     keeps_interval = first_lap > 2 and len(set(rises)) == 1 and counts[first_lap] != counts[0]
     stride = rises[0] if keeps_interval else 0
@@ -85,10 +89,15 @@ def _lengths(counts: Sequence[float], totals: Sequence[float]) -> Iterator[float
             yield count + (counts[0] == 0)
 
 
-def laps(counts: Sequence[float]) -> Iterator[int]:
+def laps(
+    counts: Sequence[float], is_anew: Callable[[int], bool] = lambda _: False
+) -> Iterator[int]:
     lap = 0
-    for before, count in pairwise([counts[0], *counts]):
-        lap += count < before
+    for at, (before, count) in enumerate(pairwise([counts[0], *counts])):
+        if count <= before and is_anew(at):
+            lap = 0
+        elif count < before:
+            lap += 1
         yield lap
 
 

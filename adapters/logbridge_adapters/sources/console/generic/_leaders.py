@@ -126,7 +126,9 @@ class Leaders:
             step, track = heading.step, heading.track
             if step and step.role == "step" and not (track.values or track.validates):
                 above = {bisect_left(heading.places, place) for place in results[0].places}
-                if len(above) == len(results[0]):
+                moves = movement(heading.counts[step], self._epochs.epochs_of(heading))
+                is_one_pass = moves.falls - moves.resets <= self._epochs.restarts
+                if is_one_pass and len(above) == len(results[0]):
                     return [heading]
         return []
 
@@ -209,7 +211,7 @@ class Leaders:
         assert curve.step
         counts, epochs = curve.counts[curve.step], epochs_of_laps(curve, self._epochs)
         if not epochs and "batch" in curve.step.label.lower():
-            epochs = list(laps(counts))
+            epochs = list(laps(counts, curve.opens_a_launch))
         if not epochs or is_a_stage or not (starts_anew(counts, epochs) or lags_behind(curve)):
             self.origin = self.origin or called(curve.step)
             return array("q", map(int, counts))
@@ -237,8 +239,7 @@ class Leaders:
             is_objective = (track.has_loss and track.has_fractions) or track.has_episode_result
             moves = _keeps_changing(curve, 10) or _keeps_changing(curve, 1000)
             if enough and is_objective and moves and track.validates == validation:
-                epochs = self._epochs.epochs_of(curve) or bytes(len(curve))
-                curve.steps, curve.fine = array("q", _numbered(epochs)), True
+                curve.steps, curve.fine = array("q", _numbered(curve, self._epochs)), True
                 self.origin = LINE_ORDER
                 return [curve]
         return []
@@ -322,9 +323,13 @@ def _runs_on(curve: Curve, epochs: Progress) -> bool:
     return step is not None and step.role == "step" and not movement(curve.counts[step]).falls
 
 
-def _numbered(epochs: Sequence[float]) -> Iterator[int]:
-    """1, 2, 3..., anew whenever the epoch goes back to the beginning."""
+def _numbered(curve: Curve, progress: Progress) -> Iterator[int]:
+    """1, 2, 3..., anew whenever the epoch goes back to the beginning, or a launch begins there."""
+    epochs = progress.epochs_of(curve) or bytes(len(curve))
     number = 0
-    for before, epoch in pairwise([epochs[0], *epochs]):
-        number = 1 if before > epoch <= epochs[0] else number + 1
+    for at, (before, epoch) in enumerate(pairwise([epochs[0], *epochs])):
+        is_anew = before > epoch <= epochs[0]
+        if progress and curve.opens_a_launch(at):
+            is_anew = epoch <= epochs[0] or progress.begins_anew_below(curve, at)
+        number = 1 if is_anew else number + 1
         yield number

@@ -206,7 +206,7 @@ class Plan:
                 at = -1
             elif at >= 0 and own and epochs and not curve.track.has_result:
                 reached = epochs.counts[max(0, epochs.index_at(progress.places[at]))]
-                if own[index] <= epochs.counts[0] < reached:
+                if own[index] <= epochs.counts[0] < reached and not progress.goes_on_after(at):
                     at = -1
             yield progress.counts[at] if at >= 0 else 0
 

@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from logbridge.events import Note
+from logbridge.scanning.vocabulary import phase
 from logbridge_adapters.sources.console.generic._counters import Progress
 from logbridge_adapters.sources.console.generic._curves import Curve
-from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT
 
 _FEW = 3
 
@@ -60,9 +60,9 @@ def is_of_settings(curve: Curve, progress: Progress, epochs: Progress) -> bool:
 def is_of_first_batch(curve: Curve) -> bool:
     """`Test: [0/50]` each time, where there are too few batches for a second line."""
     return len(curve) > 1 and any(
-        counter.role != "epoch" and set(counts) == {0} and min(curve.totals(counter)) > 1
+        phase(counter.label) and set(counts) == {0} and min(curve.totals(counter)) > 1
         for counter, counts in curve.counts.items()
-        if counter != BAR_COUNT
+        if counter.role == "unknown"
     )
 
 

@@ -18,6 +18,7 @@ _OPENING_WORD = (
     r"[A-Za-z]{2,10}(?=[\s|│┃]++\d[^A-Za-df-hj-mo-z]*+$)"  # such as `train`, and numbers
 )
 _TITLE = r"[A-Za-z][\w@/.-]{0,30}+(?: \.\d\d?| ?\(\w{1,8}\))?"  # `AP`, `AP .75`, `AP (M)`
+_MODEL = ("arch", "model")
 _MAX_HEADER_CHARACTERS = 1000
 
 
@@ -37,7 +38,7 @@ class Tables:
             row = compiled(r"\(([^(),]*+,[^()]*+)\)").sub(lambda t: t[1].replace(",", " "), row)
         if "|" in row and (by_phase := self._by_phase(row)):
             return by_phase
-        if text.endswith("|") and (scores := self._by_subject(row)) is not None:
+        if (self._scores or text.endswith("|")) and (scores := self._of_a_model(row)) is not None:
             return scores
         opening = compiled(_OPENING_WORD).match(row) if self._headers else None
         if opening and vocabulary.phase(opening[0]) and (named := self._named(row)):
@@ -63,16 +64,18 @@ class Tables:
             return " | ".join(f"{p} {name}: {n}" for p, n in pairs if number(n) is not None)
         return ""
 
-    def _by_subject(self, row: str) -> str | None:
-        """A table of scores with no counter, in which the first column says whose they are."""
-        subject, *cells = (cell.strip() for cell in row.split("|"))
-        if _are_titles_of_scores(subject, cells):
-            self._scores = [compiled(r" (?=\.?\d)").sub("@", cell) for cell in cells]
-            return ""
-        is_row = len(cells) == len(self._scores) > 0 and None not in map(number, cells)
-        if is_row and any(map(str.isalpha, subject)):
-            return " | ".join([subject, *map("{}: {}".format, self._scores, cells)])
-        return None
+    def _of_a_model(self, row: str) -> str | None:
+        """A table of scores with no counter, whose first column names the model."""
+        model, *cells = (cell.strip() for cell in row.split("|"))
+        if model.lower() in _MODEL and cells and all(map(compiled(_TITLE).fullmatch, cells)):
+            self._scores = [compiled(r" (?=\.\d)").sub("@", cell) for cell in cells]
+            return None if any(map(counter_role, cells)) else ""
+        if not row.strip("-+=:| "):
+            return None
+        titles, self._scores = self._scores, []
+        if len(cells) != len(titles) or not cells or None in map(number, cells):
+            return None
+        return " | ".join(map("{}: {}".format, titles, cells))
 
     def _with_blanks(self, row: str) -> str:
         start = len(self._titles) - len(without_header(self._titles))
@@ -91,13 +94,6 @@ class Tables:
             if names and not any(map(compiled(_NO_CELL).match, cells)):
                 return " | ".join(map("{}: {}".format, names, cells))
         return ""
-
-
-def _are_titles_of_scores(first: str, others: list[str]) -> bool:
-    is_titled = all(map(compiled(_TITLE).fullmatch, [first, *others]))
-    if len(others) < 2 or not is_titled:
-        return False
-    return not (vocabulary.is_measure(first) or any(map(counter_role, [first, *others])))
 
 
 def _is_header(text: str, *, needs_counter: bool) -> bool:

@@ -33,9 +33,11 @@ class Kind(NamedTuple):
 class Track:
     """Its numbers lie in flat arrays, because a log can hold millions of lines."""
 
-    def __init__(self, kind: Kind, first_line: int) -> None:
+    def __init__(self, kind: Kind, first_line: int, launches: Sequence[int]) -> None:
         self.kind = kind
         self.first_line = first_line
+        self.launches = launches
+        """The places of the log's lines that announce a launch in any format."""
         self.places = array("q")
         """Where each line stands among the log's lines."""
         self.counts = {counter: array("d") for counter in kind.counters}
@@ -117,7 +119,7 @@ class Track:
         return [self.take(part, self.kind._replace(section=name)) for name, part in parts.items()]
 
     def take(self, kept: Iterable[int], kind: Kind | None = None) -> Track:
-        part = Track(kind or self.kind, self.first_line)
+        part = Track(kind or self.kind, self.first_line, self.launches)
         for index in kept:
             if index in self.headings:
                 part.headings[len(part)] = self.headings[index]
