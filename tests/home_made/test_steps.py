@@ -411,3 +411,10 @@ def test_most_lines_at_one_step_get_a_warning(read):
     steps = [1, 2, 3, *[4] * 30]
     [run] = read("".join(f"step {step} loss 0.{n + 10}\n" for n, step in enumerate(steps)))
     assert any(note.warning and "several values at a step" in note.text for note in run.notes)
+
+
+def test_a_step_that_each_epoch_says_again_runs_on(read):
+    printed = [(e, 100 * (e + half)) for e in range(1, 5) for half in (0, 0.5, 1)]
+    printed += [(5, 0), (5, 50)]
+    [run] = read("".join(f"Epoch {e} global_step {n:.0f} loss 0.{e}{n:.0f}\n" for e, n in printed))
+    assert list(run.series["loss"].steps) == [n for _, n in printed]

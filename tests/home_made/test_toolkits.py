@@ -29,6 +29,11 @@ EVERY_TEN = {step: loss(step) for step in range(0, 100, 10)}
         ("Finished training it {n}/50 of epoch {e}, 3.5 ms/it, loss {v}", "loss"),
         ("progress  epoch {e}  step {n}  image/sec 9.{n}\nloss {v}", "loss"),
         ("[Epoch {e}/9][Global Step: {on}/999]\n| errD: {v}", "errD"),
+        ("epoch {e}/{n} mean cost {v}", "mean cost"),
+        (
+            "[2024-03-04 10:00:00 INFO   ] trainer:train_epoch:541 - epoch {e} batch {n} loss {v}",
+            "loss",
+        ),
         ("Ep. {e} : Up. {on} : Cost {v} : Time 1.5s", "Cost"),
     ],
 )
@@ -174,3 +179,46 @@ def test_counted_scores_that_are_left_out_get_a_warning(read):
     scores = "".join(f"{n}0 - score: 0.{n}{{n}}\n" for n in range(1, 10))
     [run] = read(thrice(scores + "epoch {n} loss {loss}"))
     assert any(note.warning and "got no step" in note.text for note in run.notes)
+
+
+def test_a_bar_with_its_count_in_the_middle(read):
+    drawn = " [============ COUNT ============>]  Step: 75ms | Tot: 3s9ms | Loss: "
+    passes = drawn.replace("COUNT", "391/391") + "{loss}\n" + drawn.replace("COUNT", "99/99")
+    text = thrice("Epoch: {n}\n" + passes + "{acc}").replace("75ms", "1s9ms", 1)
+    assert curves(read(text)[0]) == {"Loss": LOSS, "bar/Loss": ACC}
+
+
+def test_a_share_of_correct_answers(read):
+    [run] = read(thrice("epoch {n} loss {loss}\n# correct:\t{n}0/400 = {acc}%"))
+    assert curves(run) == {"loss": LOSS, "correct": ACC}
+
+
+def test_seconds_since_1970_are_a_clock(read):
+    [run] = read(thrice("time: 161580060{n}.5, epoch: {n}, loss: {loss}"))
+    assert curves(run) == {"loss": LOSS}
+    assert run.start == 1615800601.5
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [
+        ("iter {n} L1-loss {acc} loss {loss}", {"L1-loss": ACC, "loss": LOSS}),
+        ("Epoch {n} loss: {loss}, OR: {acc}", {"loss": LOSS, "OR": ACC}),
+        ("Epoch {n}D_loss: {loss}", {"D_loss": LOSS}),
+        ("Epoch {n} loss {loss}\nSolved 0/{n}0, reward: {acc}", {"loss": LOSS, "reward": ACC}),
+        ("Epoch {n} loss {loss}\nTask: 0/5 | val loss: {acc}", {"loss": LOSS, "val loss": ACC}),
+        ("Epoch {n} loss {loss}\n| Device | Used | Free |\n| a | {acc} | {acc} |", {"loss": LOSS}),
+        (
+            "INFO {{'epoch': {n}, 'batch_size': 8, 'error': {loss}}}",
+            {"batch_size": dict.fromkeys(LOSS, 8), "error": LOSS},
+        ),
+    ],
+)
+def test_lines_that_only_resemble_a_toolkits(read, template, expected):
+    assert curves(read(thrice(template))[0]) == expected
+
+
+def test_a_heading_that_counts_two_passes_an_epoch_gives_no_step(read):
+    passes = "batch 100/500\nbatch 500/500\nEpoch {n} Loss: {loss}\n"
+    passes += "batch 100/200\nbatch 200/200\nEpoch {n} Loss: {acc}"
+    assert curves(read(thrice(passes))[0]) == {"Loss": LOSS, "Loss 2": ACC}

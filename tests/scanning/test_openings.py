@@ -263,3 +263,9 @@ def test_a_launch_whose_clocks_lack_a_year_takes_it_from_the_next(read):
 )
 def test_an_earlier_models_name_or_an_epochs_data_dates_nothing(read, text):
     assert began(read(text)[0]) == "2021-03-15 09:30:07"
+
+
+@pytest.mark.parametrize("field", ["generated:", "# Generated on"])
+def test_when_data_was_generated_does_not_overrule_the_start(read, field):
+    [run] = read(f"Started: 2021-03-15 09:30:07\n{field} 2019-05-06 12:31:07\n{STEPS}")
+    assert began(run) == "2021-03-15 09:30:07"

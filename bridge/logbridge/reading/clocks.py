@@ -30,7 +30,7 @@ _STAMP = (
     r"[-_T ]?([0-2]\d)[-_:.]?([0-5]\d)[-_:.]?([0-5]\d)(?!\d)"
 )
 _MINUTE_STAMP = r"20\d\d(?:-\d\d){4}(?=: )"  # CenterNet's logger, and its many copies
-_UNIX = r"(?:\[|Aborted at )(1[4-9]\d{8}(?:\.\d++)?)(?:\]| \(unix time\))"
+_UNIX = r"(?:\[|Aborted at |time: )(1[4-9]\d{8}(?:\.\d++)?)(?:[\],]| \(unix time\))"
 _CLOSING_CLOCK = rf"(?i:(?<![a-z][ _])\b(?:time|timestamp|date))[ :=']{{1,3}}(?=20\d\d-){_CLOCK}'?$"
 _FORECAST = (
     r"(?i)(?:(?<![a-z])(?:eta|etc|estimated|expected|will|remaining|finish|end.time|until)(?![a-z])"
@@ -69,7 +69,7 @@ def leading_time(text: str, *, day_first: bool = False) -> tuple[Time, int] | No
     minute = text[:2] == "20" and re.match(_MINUTE_STAMP, text)
     if minute and (clock := time_in_name(f"{minute[0]}-00")):
         return clock, minute.end()
-    if text[:2] in ("[1", "Ab") and (unix := re.match(_UNIX, text)):
+    if text[:2] in ("[1", "Ab", "ti") and (unix := re.match(_UNIX, text)):
         return float(unix[1]), unix.end()
     if ":" in text[2:4]:
         text = re.sub(_DATE_LAST, r"\1\3 \2", text)

@@ -65,6 +65,7 @@ _RESPELLINGS = (
     ),
     ("oss ", r"^([A-Za-z ]{0,20}[Ll]oss \d++) (?=-?\d++\.\d++(?!%|\w*+/))", r"\1: "),  # Tacotron
     ("=Final=", r"^@?=++Final=++ (?=Epoch)", ""),  # BiRefNet, after each epoch
+    ("Tot: ", r"(?:Step|Tot): \w++ \| (?:Tot|Step): \w++", "|"),  # durations, in Torch's bar
     ("No.", r"\bNo\.(?=\d)", "No. "),
     (" correct (", r"Got \d++ / \d++ correct \(([\d.]++)%?\)", r"accuracy: \1%"),
     (

@@ -48,7 +48,7 @@ _NOISE = "|".join(
         r"(?:\d+ days?, )?\d++:(?:\d\d?:\d\d?(?:[.,]\d++)?|\d\d(?![\d.]))(?: ?[AP]M\b)?",
         r"(?:\d++(?:\.0++)?+ ?(?:d|days?|h|hrs?|hours?|m|mins?|minutes?)(?: and |[ :,]{0,2})){1,3}"
         r"[\d.]++ ?(?:s|secs?|seconds?|m|mins?|minutes?)\b",
-        r"\d++s\d++ms\b",
+        r"\d++s\d++ms\b|(?<=^time: )1[4-9]\d{8}(?:\.\d++)?(?=,)",
         r"(?<![\w)/])/[\w.-]++/[\w./:+-]++|(?<=:)//\S++",
         r"(?<=\w-)(?<!\.5-)(?<!\.50-)\d++\.\d++(?=/[a-z])",  # `linux-x86_64-3.6/loss.o`
         r"\d{1,3}%\|[^|A-Za-z]{0,400}+\|",  # a bar in a layout of the script's own

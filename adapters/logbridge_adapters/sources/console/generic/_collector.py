@@ -35,6 +35,7 @@ _BEST_HEADING = (
 _THE_END = rf"{vocabulary.FINISHED}|\bload(?:ed|ing)? (?:the )?best\b"
 _IGNITE_BAR = r"\[(\d{1,9})/(\d{1,9})\] +\d+%\|[^,\[]*+"
 _DRAWN_BAR = r"\[[=>.#\s-]{10,200}\]"
+_COUNT_IN_BAR = r"\[[=>.]{10,100}+ (\d{1,9})/(\d{1,9}) [=>.]{10,100}+\]"
 # A fit of one epoch has no header, and so is often one turn of a script's own loop.
 _KERAS_BAR = (
     r"(?<![\d/])(\d{1,9})/(\d{1,9}) (?:- \d++s - \d++\w?s/step"
@@ -235,6 +236,8 @@ def _parts(text: str) -> Iterator[tuple[str, tuple[int, int] | None]]:
 def _own_bars_count(text: str) -> re.Match[str] | None:
     """The count and total of a bar that is not in tqdm's layout."""
     if "%|" in text and (count := compiled(_IGNITE_BAR).search(text)):
+        return count
+    if "[=" in text and (count := compiled(_COUNT_IN_BAR).search(text)):
         return count
     if "[" in text and compiled(_DRAWN_BAR).search(text):
         return compiled(r"(?<![\d(])(\d{1,9})/(\d{1,9})(?= *(?:\[[=>.#]|$))").search(text)

@@ -18,7 +18,6 @@ from logbridge_adapters.sources.console.generic._leaders import called
 
 _MAX_COMPARED = 10
 _OPENING = Counter("#1", "unknown")
-_BEFORE_SLASH = Counter("epoch", "epoch")
 
 
 def count_after_slash(curve: Curve) -> None:
@@ -28,13 +27,11 @@ def count_after_slash(curve: Curve) -> None:
     [(counter, epochs)] = curve.counts.items()
     counts = curve.totals(counter)
     moves = movement(counts, epochs)
-    if (
-        counter.role == "step"
-        and moves.advances
-        and moves.rises_within > max(len(curve) / 2 - 1, 1)
-    ):
-        curve.add_counter(_BEFORE_SLASH, epochs)
-        curve.add_counter(counter, counts)
+    is_named = counter.role != "unknown"
+    if is_named and moves.advances and moves.rises_within > max(len(curve) / 2 - 1, 1):
+        del curve.counts[counter]
+        curve.add_counter(Counter("epoch", "epoch"), epochs)
+        curve.add_counter(counter if counter.role == "step" else Counter("#2", "step"), counts)
 
 
 def count_within_rounds(curves: list[Curve]) -> None:
@@ -47,7 +44,7 @@ def count_within_rounds(curves: list[Curve]) -> None:
 
 
 def share_opening_count(curves: list[Curve]) -> None:
-    """A bare `[500]` that opens several kinds of line is the step of all, and outranks their tallies."""
+    """A bare `[500]` that opens several kinds of line outranks the tallies on them."""
     opened = [c for c in curves if _OPENING in c.counts and c.track.values and not c.is_bar]
     steps = {curve.step for curve in opened if curve.track.has_measure}
     tallies = {step for step in steps if step and "total" in step.label}

@@ -1,0 +1,36 @@
+"""A launch reads the same alone as below an attempt that stopped early."""
+
+import pytest
+
+from home_made.prints import bar, curves
+
+NOHUP = "nohup: ignoring input\n"
+COUNTS = range(1, 13)
+
+
+def each(template):
+    return "".join(template.format(n=n, e=(n - 1) // 6, v=round(1 / n, 3)) + "\n" for n in COUNTS)
+
+
+LOGS = {
+    "batches that run on": each("Batch[{n}] - loss: {v}"),
+    "no counter within epochs": each("Epoch: {e} | train loss: {v}"),
+    "a result before training": "test_auc: 0.5\n" + each("iter {n}0 loss {v}\ntest_auc: 0.6{n}"),
+    "one bar for the run": "".join(bar("", n, 12, f", loss={1 / n:.3}") for n in COUNTS) + "\n",
+    "an interval that spans epochs": "".join(
+        f"Epoch={n // 47}, iter={n % 47}, loss=0.{n}\n" for n in range(10, 140, 10)
+    ),
+    "an epoch that is named at its end": "".join(
+        f"iter {n % 3}0 loss 0.{n}\n" + f"epoch {n // 3 + 1} error 1.{n}\n" * (n % 3 == 2)
+        for n in range(9)
+    ),
+}
+
+
+@pytest.mark.parametrize("lines", [4, 99])
+@pytest.mark.parametrize("name", LOGS)
+def test_a_later_launch_keeps_its_steps(read, name, lines):
+    [alone] = read(NOHUP + LOGS[name])
+    attempt = "".join(f"{line}\n" for line in LOGS[name].split("\n")[:lines] if line)
+    _, later = read(NOHUP + attempt + NOHUP + LOGS[name])
+    assert curves(later) == curves(alone)
