@@ -34,3 +34,14 @@ def test_a_later_launch_keeps_its_steps(read, name, lines):
     attempt = "".join(f"{line}\n" for line in LOGS[name].split("\n")[:lines] if line)
     _, later = read(NOHUP + attempt + NOHUP + LOGS[name])
     assert curves(later) == curves(alone)
+
+
+def test_a_relaunch_within_an_epoch_is_no_validation_pass(read):
+    def launch(steps):
+        lines = (
+            f"Step {n}0 loss 0.{n}\n" + f"Epoch {n // 4} acc 0.{n}\n" * (n % 4 == 3) for n in steps
+        )
+        return NOHUP + "".join(lines)
+
+    runs = read(launch(range(6)) + launch(range(10)) + launch(range(9)))
+    assert [len(run.series["loss"]) for run in runs] == [6, 10, 9]

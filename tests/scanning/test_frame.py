@@ -272,3 +272,15 @@ def test_a_start_time_overrules_a_dated_line(read, start, year):
     [run] = read("2021-03-15 09:00:00 up\n" + line(1, 2, "[03/15 10:00:00] "), start_time=start)
     assert datetime.fromtimestamp(run.start, UTC).year == year
     assert ("dated line" in notes(run)) == (start is None)
+
+
+@pytest.mark.parametrize("opening", ["nohup: ignoring input\n", "Namespace(lr=0.1)\n"])
+@pytest.mark.parametrize(("stump", "kept"), [("0.25", []), ("0.2500, time 1", [(3, 0.25)])])
+def test_a_launch_can_begin_in_the_line_where_another_was_killed(read, opening, stump, kept):
+    launch = opening + line(1, "0.7500") + line(2, "0.5000")
+    killed, later = read(
+        f"{launch}iter 3: loss {stump}{launch}", pattern=["iter {step}: loss {loss}"]
+    )
+    assert losses(killed) == [(1, 0.75), (2, 0.5), *kept]
+    assert losses(later) == [(1, 0.75), (2, 0.5)]
+    assert "cut short" in notes(killed)

@@ -64,6 +64,13 @@ def test_keras_ignores_the_stray_header_and_bar_of_tensorflow_1_validation(read)
     assert points(run) == {"loss": [[2, "0.9"]], "val_loss": [[2, "0.5"]]}
 
 
+@pytest.mark.parametrize("opening", ["nohup: ignoring input\n", "Using TensorFlow backend.\n"])
+def test_keras_killed_near_an_epochs_end_and_launched_again(read, opening):
+    first = opening + "Epoch 1/3\n1/20 [>] - ETA: 9s - loss: 0.9\r20/20 [==] - 9s - loss: 0.8\n"
+    runs = read(first + "Epoch 2/3\n19/20 [=>] - ETA: 0s - loss: 0.7\n" + first)
+    assert [list(run.series["loss"].values) for run in runs] == [[0.8, 0.7], [0.8]]
+
+
 def test_keras_states_that_lost_their_carriage_returns(read):
     [run] = read("Epoch 1/1\n1/2 [=>] - ETA: 1s - loss: 0.9 2/2 [==] - 1s 5ms/step - loss: 0.7\n")
     assert list(run.series["loss"].values) == [0.7]

@@ -1,5 +1,6 @@
 """Text to the lines that the program itself wrote."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby, repeat
@@ -14,6 +15,10 @@ from logbridge.reading.prefixes import Prefixes
 from logbridge.reading.terminal import plain, with_line_feeds
 
 _OPENING_LINES = 20_000
+_NEXT_LAUNCH = re.compile(r'(?<=[^"])nohup: [^:",]{1,80}$|(?<=\d)Namespace\(')
+
+CUT = "\0"
+"""The ending of a line in which a job was killed, and onto which the next one printed."""
 
 Fleeting: TypeAlias = Callable[[str], bool]
 """Of states in a row that it holds for, only the last is wanted. A log can have millions."""
@@ -25,7 +30,7 @@ class Line(NamedTuple):
     text: str
     number: int
     ending: str
-    """"\\n"; "\\r" if it was drawn over; "" if the log stops here, perhaps in mid-number."""
+    """"\\n"; "\\r" if it was drawn over; "" if the log stops here, perhaps in a number; CUT."""
     time: Time | None = None
     """From a container's prefix. A logging header stays in the text."""
     rank: str | None = None
@@ -49,6 +54,7 @@ def clean_lines(chunks: Iterable[str], fleeting: Fleeting | None = None) -> Iter
     rank: str | None = None
     for block in chain([first], blocks):
         prefixed = unwrap is not None or prefixes.may_occur_in(block)
+        is_launched = "nohup: " in block or "Namespace(" in block
         *ended, unended = block.split("\n")
         for text, ending in chain(zip(ended, repeat("\n")), [(unended, "")]):
             if number > wrapping.chrome_lines and not (text[:1] in "|`~" and is_filler(text)):
@@ -62,6 +68,10 @@ def clean_lines(chunks: Iterable[str], fleeting: Fleeting | None = None) -> Iter
                     for state in _thinned(states, fleeting) if fleeting else states:
                         if state := state.rstrip(" "):
                             yield Line(state, number, "\r", time, rank)
+                if is_launched and (cut := _NEXT_LAUNCH.search(text)):
+                    if stump := text[: cut.start()].rstrip():
+                        yield Line(stump, number, CUT, time, rank)
+                    text = text[cut.start() :]
                 if text and not text.isspace():
                     yield Line(text.rstrip(" "), number, ending, time, rank)
             if ending:

@@ -4,7 +4,7 @@ import collections
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice, pairwise
+from itertools import filterfalse, groupby, islice, pairwise
 
 from logbridge.events import Note
 from logbridge.scanning import vocabulary
@@ -194,7 +194,8 @@ class Leaders:
         signs = 0  # one second pass of the same length may as well be a resume
         for _, group in groupby(range(len(curve)), epochs.__getitem__) if epochs else ():
             lines = list(group)
-            again = next((b for a, b in pairwise(lines) if counts[b] < counts[a]), lines[-1] + 1)
+            falls = (b for a, b in pairwise(lines) if counts[b] < counts[a])
+            again = next(filterfalse(curve.opens_a_launch, falls), lines[-1] + 1)
             kept += range(lines[0], again)
             passes += 1
             if again <= lines[-1]:
