@@ -27,7 +27,7 @@ LOGS = {
 }
 
 
-@pytest.mark.parametrize("lines", [4, 99])
+@pytest.mark.parametrize("lines", [3, 4, 99])
 @pytest.mark.parametrize("name", LOGS)
 def test_a_later_launch_keeps_its_steps(read, name, lines):
     [alone] = read(NOHUP + LOGS[name])
@@ -45,3 +45,29 @@ def test_a_relaunch_within_an_epoch_is_no_validation_pass(read):
 
     runs = read(launch(range(6)) + launch(range(10)) + launch(range(9)))
     assert [len(run.series["loss"]) for run in runs] == [6, 10, 9]
+
+
+@pytest.mark.parametrize(
+    "dump",
+    [
+        "Namespace(lr=0.5, seed=3)\n",
+        "Config:\n  lr: 0.5\n  seed: 3\n",
+        "args: {'lr': 0.5, 'seed': 3}\n",
+    ],
+)
+def test_settings_that_are_the_banner_stay_parameters(read, dump):
+    runs = read((dump + each("step {n} loss {v}")) * 2)
+    assert [dict(run.params) for run in runs] == [{"lr": 0.5, "seed": 3}] * 2
+
+
+@pytest.mark.parametrize("echo", ["Namespace(beam=5)\n", "python score.py --last\n"])
+def test_what_each_epoch_echoes_is_no_launch(read, echo):
+    [run] = read("Namespace(lr=0.5)\n" + (each("Batch {n}/12 loss: {v}") + echo) * 3)
+    assert list(run.series["loss"].steps) == list(range(1, 37))
+
+
+def test_a_late_rank_does_not_begin_the_numbering_anew(read):
+    first, *rest = each("[rank 0] Epoch: {e} | loss: {v}").splitlines(keepends=True)
+    opening = "[rank 0] Namespace(lr=0.5)\n" + first + "[rank 1] Namespace(lr=0.5)\n"
+    [run] = read(opening + "".join(rest))
+    assert list(run.series["loss"].steps) == list(COUNTS)

@@ -222,3 +222,20 @@ def test_a_heading_that_counts_two_passes_an_epoch_gives_no_step(read):
     passes = "batch 100/500\nbatch 500/500\nEpoch {n} Loss: {loss}\n"
     passes += "batch 100/200\nbatch 200/200\nEpoch {n} Loss: {acc}"
     assert curves(read(thrice(passes))[0]) == {"Loss": LOSS, "Loss 2": ACC}
+
+
+def test_a_heading_with_a_step_holds_through_a_resume(read):
+    steps = [*range(10, 160, 10), *range(140, 400, 10)]
+    text = "".join(f"Epoch {n // 30}, Global Step: {n}\nerrD: {loss(n)}\n" for n in steps)
+    assert list(read(text)[0].series["errD"].steps) == steps
+
+
+def test_each_model_of_a_table_keeps_its_series(read):
+    table = "| Model | acc |\n| raw | {acc} |\n| ema | {loss} |"
+    [run] = read(thrice("Epoch {n} loss {loss}\n" + table))
+    assert curves(run) == {"loss": LOSS, "acc": ACC, "ema/acc": LOSS}
+
+
+def test_a_step_beside_a_total_is_no_duration(read):
+    [run] = read(thrice("Step: {n} | Tot: {acc} | loss: {loss}"))
+    assert curves(run) == {"Tot": ACC, "loss": LOSS}

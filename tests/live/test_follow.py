@@ -137,6 +137,16 @@ def test_a_new_run_at_the_same_path_is_a_new_run():
     assert logbridge("verify", "log.jsonl", "--to", "tensorboard").exit_code == 0
 
 
+def test_the_last_line_of_a_killed_job_settles_when_the_next_begins():
+    def launch(*steps):
+        lines = (f"epoch {step} loss {step}.5 ok" for step in steps)
+        return "nohup: ignoring input\n" + "\n".join(lines)
+
+    append("nohup.out", launch(1, 2, 3, 4) + launch(5, 6) + "\n")
+    with following("nohup.out", "--to", "tensorboard"):
+        until(lambda: curves() == [points(1, 2, 3, 4, 5, 6)])
+
+
 def test_one_id_continues_a_run_across_piped_jobs():
     for steps in ((1, 2, 3), (4, 5, 6)):
         with following("-", "--to", "tensorboard", "--id", "k") as process:

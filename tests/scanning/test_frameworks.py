@@ -64,7 +64,7 @@ def test_keras_ignores_the_stray_header_and_bar_of_tensorflow_1_validation(read)
     assert points(run) == {"loss": [[2, "0.9"]], "val_loss": [[2, "0.5"]]}
 
 
-@pytest.mark.parametrize("opening", ["nohup: ignoring input\n", "Using TensorFlow backend.\n"])
+@pytest.mark.parametrize("opening", ["nohup: ignoring input\n", "I cpu_feature_guard.cc:1] CPU\n"])
 def test_keras_killed_near_an_epochs_end_and_launched_again(read, opening):
     first = opening + "Epoch 1/3\n1/20 [>] - ETA: 9s - loss: 0.9\r20/20 [==] - 9s - loss: 0.8\n"
     runs = read(first + "Epoch 2/3\n19/20 [=>] - ETA: 0s - loss: 0.7\n" + first)

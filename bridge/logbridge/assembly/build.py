@@ -23,7 +23,7 @@ from logbridge.assembly.params import as_params, storable
 from logbridge.assembly.restarts import Columns, branches, without_repeats
 from logbridge.assembly.timeline import Timeline, given_start, in_sequence
 from logbridge.errors import InputError
-from logbridge.events import Event, Row, Steps
+from logbridge.events import Event, Launch, Row, Steps
 from logbridge.locations import Location
 from logbridge.run import Run, Series
 from logbridge.sources import Log, Source
@@ -78,11 +78,17 @@ def _events(source: Source, logs: Sequence[Log], first_rows: list[Row]) -> Itera
 
 def _settled(events: Iterable[Event]) -> Iterator[Event]:
     settled = True
+    unfinished: list[Row] = []
     for event in events:
         if isinstance(event, Steps):
             settled = event.settled
+        elif isinstance(event, Launch):  # the one before it will print no more
+            yield from unfinished
+            unfinished = []
         if not isinstance(event, Row) or (settled and not event.provisional):
             yield event
+        elif settled:
+            unfinished.append(event)
 
 
 def _why_no_points(source: Source, drafts: Sequence[Draft]) -> str:

@@ -15,10 +15,11 @@ from logbridge.reading.prefixes import Prefixes
 from logbridge.reading.terminal import plain, with_line_feeds
 
 _OPENING_LINES = 20_000
-_NEXT_LAUNCH = re.compile(r'(?<=[^"])nohup: [^:",]{1,80}$|(?<=\d)Namespace\(')
-
-CUT = "\0"
-"""The ending of a line in which a job was killed, and onto which the next one printed."""
+# What a job prints first, onto the line in which the one before it was killed
+_NEXT_LAUNCH = re.compile(
+    r"(?<=.)nohup: (?:ignoring|appending|redirecting|[^\0-\x7f])[^:,\t]{0,80}$"
+    r"|(?<=.\d)Namespace\("
+)
 
 Fleeting: TypeAlias = Callable[[str], bool]
 """Of states in a row that it holds for, only the last is wanted. A log can have millions."""
@@ -30,7 +31,7 @@ class Line(NamedTuple):
     text: str
     number: int
     ending: str
-    """"\\n"; "\\r" if it was drawn over; "" if the log stops here, perhaps in a number; CUT."""
+    """"\\n"; "\\r" if it was drawn over; "" if a job stopped here, perhaps in mid-number."""
     time: Time | None = None
     """From a container's prefix. A logging header stays in the text."""
     rank: str | None = None
@@ -68,9 +69,9 @@ def clean_lines(chunks: Iterable[str], fleeting: Fleeting | None = None) -> Iter
                     for state in _thinned(states, fleeting) if fleeting else states:
                         if state := state.rstrip(" "):
                             yield Line(state, number, "\r", time, rank)
-                if is_launched and (cut := _NEXT_LAUNCH.search(text)):
+                if is_launched and text[-1:] not in '}"' and (cut := _NEXT_LAUNCH.search(text)):
                     if stump := text[: cut.start()].rstrip():
-                        yield Line(stump, number, CUT, time, rank)
+                        yield Line(stump, number, "", time, rank)
                     text = text[cut.start() :]
                 if text and not text.isspace():
                     yield Line(text.rstrip(" "), number, ending, time, rank)

@@ -46,7 +46,8 @@ def _are_settings(found: Mapping[str, object], *, is_bare: bool) -> bool:
     results = [name for name, one in found.items() if type(one) is float and is_result(name)]
     if sum(type(one) not in (int, float) for one in found.values()) < _MANY_SWITCHES:
         return is_bare and not results
-    return all("_" in name and not phase(name) for name in results)
+    is_row = bool(results) and any(type(found.get(name)) is int for name in ("step", "epoch"))
+    return not is_row and all("_" in name and not phase(name) for name in results)
 
 
 def keywords(text: str) -> dict[str, object]:

@@ -116,7 +116,7 @@ def scan(log: Log, decoder: Decoder, lines: Iterable[Line] | None = None) -> Ite
         safe = line._replace(text=uncut(line.text)) if is_clipped else tail.safe(line)
         taken = False
         for event in decoder.read(safe):
-            taken = True
+            taken = taken or not isinstance(event, Launch)  # a banner can hold settings too
             yield from frame.take(event, line)
         if line.ending != "\r" and (not taken or decoder.counts_epochs):
             yield from frame.leftover(line._replace(text=safe.text), taken=taken)
@@ -162,7 +162,7 @@ class _Frame:
         """The latest step of this launch."""
 
     def take(self, event: Event | Redraw, line: Line) -> Iterable[Event]:
-        if settings := self._dumps.close():
+        if not isinstance(event, Launch) and (settings := self._dumps.close()):
             return [*self._settings(settings, line), *self.take(event, line)]
         if line.rank is not None:
             self._ranks.seen.add(line.rank)

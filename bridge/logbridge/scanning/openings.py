@@ -33,7 +33,7 @@ _DATE = (
 _DATED_LINE = (
     r"(?:\W{0,2}(?:INFO|DEBUG|WARNING|STAGE)\b(?:\|[\w.:]{1,60})?+\W{1,4}"
     rf"|(?!\s)\W*+{_THE_PRESENT}\W{{1,3}}|{_TITLE}"
-    rf"|{_EPOCH_HEADING}(?={_WEEKDAY}|20\d\d-)|(?:\W*+|[^:]{{0,30}}?){_BEGINS}.{{0,60}}?)??"
+    rf"|{_EPOCH_HEADING}(?={_WEEKDAY}|20\d\d-)|\W*+[^:]{{0,30}}?{_BEGINS}.{{0,60}}?)??"
     rf"[\[(]?(?={_DATE}|{_WEEKDAY}|{_LONE_STAMP})"
     r"|wandb: (?:Run data is saved locally in|Find logs at:) .{0,300}run-(?=20\d{6}_\d{6}-)"
 )

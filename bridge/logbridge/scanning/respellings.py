@@ -12,6 +12,7 @@ _PAIR = r"\('([^'\d][^']{0,60})', ([-+\w.]++)\)"
 _ALTERNATING = (
     r"(?:[A-Za-z][\w/@]*+(?: [A-Za-z]\w*+)*+, [-+]?(?:\d[\d.e+-]*+|nan|inf)(?:, ?|$)){2,}+"
 )
+_DURATION = r"(?:\d++(?:ms|[Dhms]))++"
 _ITEM = r"u?'([^']*+)'|(\[[^\[\]]*+\]|[-+\w.]++)"
 _TUPLE = rf"\((?=.*')(?:{_ITEM})(?:, (?:{_ITEM}))++\)"
 # Text that holds numbers and separators: a quick sign of each, and how to spell it without.
@@ -65,7 +66,8 @@ _RESPELLINGS = (
     ),
     ("oss ", r"^([A-Za-z ]{0,20}[Ll]oss \d++) (?=-?\d++\.\d++(?!%|\w*+/))", r"\1: "),  # Tacotron
     ("=Final=", r"^@?=++Final=++ (?=Epoch)", ""),  # BiRefNet, after each epoch
-    ("Tot: ", r"(?:Step|Tot): \w++ \| (?:Tot|Step): \w++", "|"),  # durations, in Torch's bar
+    ("Tot: ", rf"(?:Step|Tot): {_DURATION} \| (?:Tot|Step): {_DURATION}", "|"),  # Torch's bar
+    ("orrect:", r"(?<=orrect:)\s*+\d++/\d++ = (?=[\d.]++%)", " "),
     ("No.", r"\bNo\.(?=\d)", "No. "),
     (" correct (", r"Got \d++ / \d++ correct \(([\d.]++)%?\)", r"accuracy: \1%"),
     (
@@ -92,7 +94,7 @@ _RESPELLINGS = (
     ),
     (
         "-",
-        r"(?i)((?:epoch|step|iter\w*+|batch)[ :=]{0,2}[\d/]++|\.\d\d++)"
+        r"(?i)((?:epoch|ep|episode|round|step|iter\w*+|batch)[ :=]{0,2}[\d/]++|\.\d++)"
         r"-(?=(?:step|iter\w*+|batch|(?:(?:train|val|test)\w*+ )?loss|acc\w*+) [-\d])",
         r"\1 - ",
     ),

@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from logbridge.reading.lines import CUT, Line
+from logbridge.reading.lines import Line
 from logbridge.scanning.numbers import compiled, uncut
 
 WORDS_TO_COMPARE = 20
@@ -32,7 +32,7 @@ class Tail:
 
     def safe(self, line: Line) -> Line:
         """A line with no end gets one if it looks whole, and otherwise loses its last word."""
-        if line.ending not in ("", CUT):
+        if line.ending:
             self._recent[line.ending].append(line.text[:_LONGEST_LINE])
             return line
         if len(line.text) < _LONGEST_LINE and self._looks_whole(line.text):

@@ -43,7 +43,7 @@ _MEASURE = (
     r"\b(?:lr|learning rate|err(?:or)?|cost|score|returns?|objective|fitness|likelihood|grad"
     r"|rew|ce|epsilon|win|success|corr(?:elation)?|pearson|spearman"
     r"|smape|lpips|mcc|qwk|kappa|cider|meteor|pesq|stoi|n?sdr|ber|epe|mpjpe|nmi|dsc|hd95|pck"
-    r"|inertia|sensitivity|specificity)\b|^correct$|学习率"
+    r"|inertia|sensitivity|specificity)\b|学习率"
 )
 _SIZE = (
     r"\b(?:examples|samples|sentences|images|batches|param(?:eter)?s|size|shape|vocab\w*|dataset)\b"

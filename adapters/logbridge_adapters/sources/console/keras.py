@@ -48,8 +48,8 @@ class Keras(Decoder):
         self._state: _State | None = None
         self._announced = False
         """Keras was imported again. Without that, another `fit` is a fold or a second stage."""
-        self._doubted = 0
-        """The total of a header that is a new launch's if the epoch's bar begins again."""
+        self._was_killed = False
+        """A program has started since the latest state, and not just one of its workers."""
         self._shown = ""
         self._has_preamble = False
         self._headless: list[str] = []
@@ -73,8 +73,9 @@ class Keras(Decoder):
             yield FINISHED
         elif not text[:1].isspace() and compiled(PROCESS_START).search(text, 0, 150):
             self._announced = True
-        elif announces_a_launch(text):
-            self._state = self._state and self._state._replace(is_last=True)
+            self._was_killed |= not text.endswith("backend.")
+        elif not self._was_killed:
+            self._was_killed = line.ending == "\n" and announces_a_launch(text)
         self._has_preamble = self._has_preamble or not (self._stray or "truncated" in text)
 
     def finish(self) -> Iterator[Note]:
@@ -99,10 +100,8 @@ class Keras(Decoder):
 
     def _begin(self, epoch: int, epochs: int) -> Iterator[Event | Redraw]:
         state = self._state
-        if epoch == 1 and state and state.awaits_validation:
-            # TensorFlow 1.14 to 2.0 print a stray header when validation starts.
-            self._doubted = epochs if self._announced else 0
-            return
+        if epoch == 1 and state and state.awaits_validation and not self._was_killed:
+            return  # TensorFlow 1.14 to 2.0 print a stray header when validation starts
         if epoch == 1 and self._announced:
             yield Launch()
         elif epochs == self._epochs == 1 and self.epoch is not None:
@@ -112,7 +111,7 @@ class Keras(Decoder):
             yield Redraw(epoch - 1, partial(_values, self._stray), complete=True)
             yield Note("an epoch with no header got its number from the next one")
             self._unread -= 1
-        self._stray, self._announced, self._doubted = "", False, 0
+        self._stray, self._announced = "", False
         self._headless = self._headless[-1:] if epoch > 1 and self.epoch else []
         self.epoch, self._epochs, self._state = epoch, epochs, None
 
@@ -127,9 +126,6 @@ class Keras(Decoder):
         may_validate = is_timed or (shown.startswith("0s ") and " - val_" not in shown and done > 1)
         is_full = done == total or not done
         state = _State(done, total, size, is_full and is_whole and not may_validate)
-        if self._doubted and self._state and total == self._state.total and done < self._state.done:
-            self._state = None
-            yield from self._begin(1, self._doubted)
         if self.epoch is None or (self._state and not _follows(self._state, state)):
             if self._state and self._state.done == self._state.total == total and 2 * done <= total:
                 self._state = self._state._replace(is_last=True)  # as long a bar has begun
@@ -143,7 +139,7 @@ class Keras(Decoder):
             yield from self._begin(1, 1)
             yield _HEADLESS
         assert self.epoch is not None
-        self._state, self._shown = state, shown
+        self._state, self._shown, self._was_killed = state, shown, False
         yield Redraw(self.epoch, partial(_values, shown), state.is_last, self._epochs)
         if state.is_last and self.epoch == self._epochs:
             yield FINISHED

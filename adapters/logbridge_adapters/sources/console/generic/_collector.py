@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import pairwise
 
 from logbridge.scanning import vocabulary
-from logbridge.scanning.announcements import announces_a_launch
 from logbridge.scanning.arguments import printed_arguments
 from logbridge.scanning.bars import GLYPHS, bars
 from logbridge.scanning.labels import Labels, Place, labels
@@ -19,6 +18,7 @@ from logbridge_adapters.sources.console.generic._boxes import with_box_counters,
 from logbridge_adapters.sources.console.generic._captions import Captions
 from logbridge_adapters.sources.console.generic._lengths import drawn_lengths, stated_lengths
 from logbridge_adapters.sources.console.generic._marks import without_mark, without_quotes
+from logbridge_adapters.sources.console.generic._openers import Openers
 from logbridge_adapters.sources.console.generic._reports import Reports
 from logbridge_adapters.sources.console.generic._tables import Tables
 from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, Collected, Kind, Track
@@ -55,17 +55,23 @@ def lines_of(lines: Iterable[Line]) -> Iterator[Line]:
 
 def collect(lines: Iterable[Line]) -> list[Collected]:
     launches: list[int] = []
+    openers = Openers()
     main = _Collector(launches)  # for the first rank, and for the lines that name none
     ranks: dict[str, _Collector] = {}
     for place, line in with_box_counters(with_step_first(enumerate(map(Tail().safe, lines)))):
         if line.rank is not None and line.rank not in ranks:
             ranks[line.rank] = _Collector(launches) if ranks else main
-        (main if line.rank is None else ranks[line.rank]).read(place, line)
+        collector = main if line.rank is None else ranks[line.rank]
+        if collector is main and openers.include(line.text, is_first=not main.is_training):
+            launches.append(place)
+        collector.read(place, line)
     return [collector.finish() for collector in ranks.values() or [main]]
 
 
 class _Collector:
     def __init__(self, launches: list[int]) -> None:
+        self.is_training = False
+        """A result has come a second time."""
         self._launches = launches
         self._tracks: dict[Kind, Track] = {}
         self._lengths: set[float] = set()
@@ -92,8 +98,6 @@ class _Collector:
             self._lengths |= stated_lengths(line.text)
         if "%|" in line.text and line.ending != "\r" and not self._section:
             self._lengths |= drawn_lengths(line.text)
-        if "Namespace(" in line.text or announces_a_launch(line.text):
-            self._launches.append(place)
         if printed_arguments(line.text):
             return
         # Python prints the source line below a warning, and it is no heading.
@@ -173,6 +177,8 @@ class _Collector:
         if heading and not found.values[0].group:
             track.headings[len(track)] = heading
         track.add(place, found, printed)
+        if not self.is_training and len(track) == 2:
+            self.is_training = any(vocabulary.is_result(one.name) for one in found.values)
         if bar and line.ending == "\n" and "ETA" not in line.text:
             track.end_line(may_be_redrawn="%|" in line.text)
         if found.values and bar is None and any(p.total for p in found.counters.values()):

@@ -47,7 +47,7 @@ def share_opening_count(curves: list[Curve]) -> None:
     """A bare `[500]` that opens several kinds of line outranks the tallies on them."""
     opened = [c for c in curves if _OPENING in c.counts and c.track.values and not c.is_bar]
     steps = {curve.step for curve in opened if curve.track.has_measure}
-    tallies = {step for step in steps if step and "total" in step.label}
+    tallies = {step for step in steps if step and "total" in step.label.lower()}
     if tallies and steps - tallies == {_OPENING}:
         counts = Progress([(curve, curve.counts[_OPENING]) for curve in opened])
         for curve in (

@@ -70,7 +70,8 @@ def follow(
             -2 - at if is_above else at for at, is_above in zip(positions, below, strict=True)
         ]
     # What is measured before training began stands at 0, if the log begins at the beginning.
-    has_zero = track.has_result and len(counts) > 1 and counts[0] <= counts[1] - counts[0]
+    second = next((count for count in counts if count != counts[0]), -1)
+    has_zero = track.has_result and counts[0] <= second - counts[0]
     has_zero = has_zero and (counts[0] > 0 or 0 not in positions)
     kept = [i for i, at in enumerate(positions) if (at >= 0 or has_zero) and at < len(counts)]
     if unplaced := track.has_result and len(curve) - len(kept):

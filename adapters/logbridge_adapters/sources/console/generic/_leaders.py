@@ -127,8 +127,8 @@ class Leaders:
             if step and step.role == "step" and not (track.values or track.validates):
                 above = {bisect_left(heading.places, place) for place in results[0].places}
                 moves = movement(heading.counts[step], self._epochs.epochs_of(heading))
-                is_one_pass = moves.falls - moves.resets <= self._epochs.restarts
-                if is_one_pass and len(above) == len(results[0]):
+                is_one_pass = 2 * (moves.falls - moves.resets) < len(self._epochs)
+                if is_one_pass and len(above) > 0.9 * len(results[0]):
                     return [heading]
         return []
 

@@ -72,10 +72,10 @@ class Tables:
             return None if any(map(counter_role, cells)) else ""
         if not row.strip("-+=:| "):
             return None
-        titles, self._scores = self._scores, []
-        if len(cells) != len(titles) or not cells or None in map(number, cells):
+        if len(cells) != len(self._scores) or not cells or None in map(number, cells):
+            self._scores = []
             return None
-        return " | ".join(map("{}: {}".format, titles, cells))
+        return " | ".join([model, *map("{}: {}".format, self._scores, cells)])
 
     def _with_blanks(self, row: str) -> str:
         start = len(self._titles) - len(without_header(self._titles))
