@@ -418,3 +418,9 @@ def test_a_step_that_each_epoch_says_again_runs_on(read):
     printed += [(5, 0), (5, 50)]
     [run] = read("".join(f"Epoch {e} global_step {n:.0f} loss 0.{e}{n:.0f}\n" for e, n in printed))
     assert list(run.series["loss"].steps) == [n for _, n in printed]
+
+
+def test_a_seldom_result_above_the_first_count_is_from_before_training(read):
+    lines = (f"Step {n}0 loss 0.{n}\n" + f"dice: 0.{n}\n" * (n % 4 == 0) for n in range(1, 15))
+    [run] = read("dice: 0.05\n" + "".join(lines))
+    assert curves(run)["dice"] == {0: 0.05, 40: 0.4, 80: 0.8, 120: 0.12}

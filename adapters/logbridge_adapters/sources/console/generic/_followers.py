@@ -175,6 +175,8 @@ def _precedes_its_counter(
     ends_early = positions[-1] < len(progress) - 1
     if track.has_result and not track.validates:
         closes = progress.says_done or (bool(progress.first_values) and track.is_of_training)
+        if counts[0] > 1 and 2 * len(curve) < len(progress) and not track.is_of_training:
+            return False  # a result that comes seldom mostly ends early
         return ends_early or (closes and counts[0] <= 1)  # else the log's beginning is missing
     if progress.is_fine and compiled(_RATE).search(track.kind.first_value):
         return ends_early and progress.places[0] - curve.places[0] < 3  # set as each epoch begins
