@@ -57,6 +57,7 @@ _OF_THE_JOB = (
 _OF_SOMETHING_ELSE = (
     r"(?i)data|from|checkpoint|ckpt|saved|pretrain|resum|period|window|buil[dt]|数据|データ|데이터"
 )
+_FIELD = r"(?i)[# ]*+(?:timestamp|datetime|generated)"
 _MESSAGE = r"[\])]| ?[-:|] | [A-Za-z\[]"
 _WANDB_CLOSES = "wandb: Find logs"
 _MAX_HELD = 8
@@ -84,10 +85,7 @@ class _Dated(NamedTuple):
     @property
     def is_doubtful(self) -> bool:
         """It may be from an epoch's end, or a record's field, so any other line is better."""
-        is_field = (
-            self.line.text.lower().lstrip("# ").startswith(("timestamp", "datetime", "generated"))
-        )
-        return self.heads_an_epoch or is_field
+        return self.heads_an_epoch or bool(compiled(_FIELD).match(self.line.text))
 
     def is_now(self, *, may_be_round: bool = False) -> bool:
         """Printed data has dates too: round ones, or with other columns beside them."""

@@ -13,8 +13,8 @@ EPOCH = (
 )
 STEP = (
     r"steps?|iters?|iterations?|it|itr|ite|(?:mini ?)?batch(?:es)?|updates?|upd|timesteps?"
-    r"|g?step|globalstep|niter|paso|шаг|итерация|イテレーション|iteraci[oó]n"
-    r"|itération|iteração|schritt|步数?|迭代(?:次数)?|训练次数|批次"
+    r"|g?step|globalstep|niter|paso|шаг|итерация|イテレーション|iteraci[oó]n|itération|iteração|schritt"
+    r"|步数?|迭代(?:次数)?|训练次数|批次"
 )
 REPETITION = r"fold|run|seed|trial|repeat|split|stage|phase|pid|process|thread|line|port|job|exp"
 PARTS = (

@@ -92,10 +92,9 @@ def _sightings(curve: Curve, counts: Sequence[float]) -> Iterator[tuple[int, flo
     failures = counts.count(counts[0]) - 1 if is_heading else 0  # each printed the first again
     moves_on = 2 * movement(counts).rises > len(counts) - failures
     for index, place in enumerate(curve.places):
-        is_again = index > 0 and counts[index - 1] == counts[index]
-        is_anew = is_again and moves_on
-        is_anew = is_anew and (not curve.track.values or curve.differs_from_previous(index))
-        is_anew = is_anew or (is_again and curve.opens_a_launch(index))
+        is_anew = index > 0 and counts[index - 1] == counts[index]
+        if is_anew and not curve.opens_a_launch(index):
+            is_anew = moves_on and (not curve.track.values or curve.differs_from_previous(index))
         yield place, counts[index], is_anew
 
 

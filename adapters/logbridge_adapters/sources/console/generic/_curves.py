@@ -44,6 +44,11 @@ class Curve:
         return self.track.kind.bar is not None
 
     @property
+    def is_guessed(self) -> bool:
+        """No word says that its step counts anything."""
+        return self.step is not None and self.step.role == "unknown" and not self.epoch
+
+    @property
     def is_episodic(self) -> bool:
         """Beside an episode, `steps` is how long it lasted."""
         return bool(self.epoch and compiled(EPISODE).search(self.epoch.label.lower()))

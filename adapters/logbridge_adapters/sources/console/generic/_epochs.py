@@ -48,11 +48,11 @@ def share_opening_count(curves: list[Curve]) -> None:
     opened = [c for c in curves if _OPENING in c.counts and c.track.values and not c.is_bar]
     steps = {curve.step for curve in opened if curve.track.has_measure}
     tallies = {step for step in steps if step and "total" in step.label.lower()}
-    if tallies and steps - tallies == {_OPENING}:
-        counts = Progress([(curve, curve.counts[_OPENING]) for curve in opened])
-        for curve in (
-            opened if counts.leaps and counts.restarts <= len(opened[0].track.launches) else ()
-        ):
+    if not tallies or steps - tallies != {_OPENING}:
+        return
+    counts = Progress([(curve, curve.counts[_OPENING]) for curve in opened])
+    if counts.leaps and counts.restarts <= len(opened[0].track.launches):
+        for curve in opened:
             curve.step = curve.add_counter(_OPENING._replace(role="step"), curve.counts[_OPENING])
             curve.epoch = None
 

@@ -44,7 +44,8 @@ def shows_training(log: Log) -> bool:
 
 
 def _is_document(text: str) -> bool:
-    opening = compiled(r".*Warning: .*").sub("", text[:4000])  # they quote names as Markdown does
+    # Warnings quote names as Markdown does.
+    opening = compiled(r"(?m)^.*Warning: .*").sub("", text[:4000])
     is_markdown = compiled(_HEADING).search(opening[:400]) and compiled(_MARKUP).search(opening)
     return bool(is_markdown or compiled(_NOTEBOOK).search(opening)) or _is_data(opening)
 

@@ -64,10 +64,10 @@ def follow(
         text = "values that are printed above their counter were given its step"
         notes.append(Note(text, track.first_line))
     elif positions[0] < 0:
-        below = (progress.begins_anew_below(curve, index) for index in range(len(curve)))
-        # Each launch's own place before its first count
+        # Before a later launch's first count, a line gets a position below 0 of its own.
         positions = [
-            -2 - at if is_above else at for at, is_above in zip(positions, below, strict=True)
+            -2 - at if progress.begins_anew_below(curve, index) else at
+            for index, at in enumerate(positions)
         ]
     # What is measured before training began stands at 0, if the log begins at the beginning.
     second = next((count for count in counts if count != counts[0]), -1)

@@ -2,7 +2,6 @@
 
 import collections
 from array import array
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse, groupby, islice, pairwise
 
@@ -15,6 +14,12 @@ from logbridge_adapters.sources.console.generic._followers import (
     SHARED_STEPS,
     is_crowded,
     shares_steps,
+)
+from logbridge_adapters.sources.console.generic._headings import (
+    heading_of,
+    heading_within_epochs,
+    numbers_above,
+    without_idle_laps,
 )
 from logbridge_adapters.sources.console.generic._laps import (
     epochs_of_laps,
@@ -56,7 +61,7 @@ class Leaders:
     def _choose(self, candidates: list[Curve], everything: list[Curve]) -> list[Curve]:
         stepped = [c for c in candidates if c.step and is_telling(c) and not self._is_aside(c)]
         if any(curve.step and curve.step.role == "step" for curve in stepped) or self._epochs:
-            stepped = [c for c in stepped if self._is_the_best(c) or not is_guessed(c)]
+            stepped = [c for c in stepped if self._is_the_best(c) or not c.is_guessed]
         if any(curve.track.has_result for curve in stepped):  # other bars load or prepare things
             stepped = [curve for curve in stepped if curve.track.has_measure or not curve.is_bar]
         # Bars seem crowded where the prints, which are buffered, come long after them.
@@ -77,7 +82,8 @@ class Leaders:
             crowded += [
                 c for c in uncounted if len(c) in paces and len(c) > 1.5 * len(self._epochs)
             ]
-            if not crowded and (headings := self._heading_within_epochs(candidates, everything)):
+            results = [] if crowded else list(filter(self._is_the_best, candidates))
+            if headings := heading_within_epochs(results, everything, self._epochs):
                 return self._with_steps(headings)
         if stepped and not any(curve.track.has_result for curve in stepped):
             steps = Progress([(c, c.counts[c.step]) for c in stepped if c.step])
@@ -88,11 +94,12 @@ class Leaders:
             if ordered := self._in_order(finer):
                 return ordered
         if not stepped and any(len(curve) > 1 for curve in crowded):
-            headings = [
-                self._without_idle_laps(h, crowded[0]) for h in _heading(crowded[0], everything)
-            ]
-            stepped = headings or list(filter(self._finds_counter, crowded))
-            stepped = stepped or self._heading_by_any_word(crowded[0], everything)
+            headings = heading_of(crowded[0], everything)
+            stepped = [without_idle_laps(one, crowded[0], self._epochs) for one in headings]
+            stepped = stepped or list(filter(self._finds_counter, crowded))
+            if not (stepped or self._epochs):
+                above = numbers_above(crowded[0], everything)
+                stepped = list(islice(filter(self._finds_counter, above), 1))
             if not stepped and self._epochs and not (has_epoch_lines and self._epochs.leaps):
                 return self._in_order(crowded)
         return self._with_steps(stepped)
@@ -101,50 +108,9 @@ class Leaders:
         """Where there is no result, the best that a log has is a cost, an error or a score."""
         return curve.track.has_result if self._has_result else curve.track.has_measured_scores
 
-    def _without_idle_laps(self, heading: Curve, results: Curve) -> Curve:
-        """Validation can count its batches with the same line, and print no result among them."""
-        assert heading.step
-        kept: list[int] = []
-        epochs = self._epochs.epochs_of(heading)
-        lap_at = list(laps(heading.counts[heading.step]))
-        for _, group in groupby(range(len(heading)), lap_at.__getitem__):
-            lap = list(group)
-            first, last = (bisect_left(results.places, heading.places[lap[at]]) for at in (0, -1))
-            is_second = kept and epochs and epochs[kept[-1]] == epochs[lap[-1]]
-            kept += () if is_second and first == last and len(lap) > 1 else lap
-        return heading.take(kept)
-
-    def _heading_within_epochs(self, candidates: list[Curve], curves: list[Curve]) -> list[Curve]:
-        """A line with only a step, if it tells apart results that come a few times an epoch."""
-        results = [
-            curve
-            for curve in candidates
-            if self._is_the_best(curve) and not (curve.step or curve.is_bar)
-            if len(curve) > 1.5 * len(self._epochs) and not curve.track.validates
-        ]
-        for heading in curves if results else ():
-            step, track = heading.step, heading.track
-            if step and step.role == "step" and not (track.values or track.validates):
-                above = {bisect_left(heading.places, place) for place in results[0].places}
-                moves = movement(heading.counts[step], self._epochs.epochs_of(heading))
-                is_one_pass = 2 * (moves.falls - moves.resets) < len(self._epochs)
-                if is_one_pass and len(above) > 0.9 * len(results[0]):
-                    return [heading]
-        return []
-
-    def _heading_by_any_word(self, results: Curve, curves: list[Curve]) -> list[Curve]:
-        """A line such as `Image 200` right above each result."""
-        headings = (
-            curve
-            for curve in (() if self._epochs else curves)
-            if len(curve.track.values) == 1 and not curve.counts and _rises_from_zero(curve)
-            if abs(len(curve) - len(results)) < 2 and 0 < results.places[0] - curve.places[0] < 3
-        )
-        return list(islice(filter(self._finds_counter, headings), 1))
-
     def _heading_of_validation(self, curves: list[Curve]) -> list[Curve]:
         results = [c for c in curves if c.track.has_result and not c.step and len(c) > 2]
-        headings = _heading(results[0], curves) if results else []
+        headings = heading_of(results[0], curves) if results else []
         return self._with_steps([c for c in headings if c.step and c.step.role == "step"])
 
     def _with_steps(self, stepped: list[Curve]) -> list[Curve]:
@@ -249,13 +215,9 @@ class Leaders:
 def is_telling(curve: Curve) -> bool:
     """Whether a line with a counter has values that are worth a curve."""
     track = curve.track
-    if is_guessed(curve):
+    if curve.is_guessed:
         return track.has_measure and track.has_fractions and len(curve) > 2
     return track.has_measure or (track.varies and (track.has_assignments or track.has_scores))
-
-
-def is_guessed(curve: Curve) -> bool:
-    return curve.step is not None and curve.step.role == "unknown" and not curve.epoch
 
 
 def called(counter: Counter) -> str:
@@ -270,26 +232,6 @@ def _has_objective(curve: Curve) -> bool:
     return curve.track.has_result or (is_cost and curve.epoch is not None)
 
 
-def _heading(results: Curve, curves: list[Curve]) -> list[Curve]:
-    """A counter with at most durations and tallies beside it, which comes about as often."""
-    headings = (
-        curve
-        for curve in curves
-        if curve.step and (not is_guessed(curve) or _numbers_each(curve, results))
-        if all(
-            v.unit or (v.whole and abs(len(curve) - len(results)) < 2) for v in curve.track.values
-        )
-    )
-    return sorted(headings, key=lambda heading: abs(len(heading) - len(results)))[:1]
-
-
-def _numbers_each(curve: Curve, results: Curve) -> bool:
-    """A number on a line of its own, as in `---- 3 ----`, once for each result."""
-    is_bare = curve.step and curve.step.is_nameless and len(curve.counts) == 1
-    is_bare = is_bare and not (curve.track.values or curve.track.kind.lead)
-    return bool(is_bare) and abs(len(curve) - len(results)) < 2
-
-
 def _is_shortened(curve: Curve, training: list[Curve]) -> bool:
     """A training line of which a later launch prints only the validation values."""
     first = curve.track.kind.first_value
@@ -298,12 +240,6 @@ def _is_shortened(curve: Curve, training: list[Curve]) -> bool:
         for other in training
         if other.step
     )
-
-
-def _rises_from_zero(curve: Curve) -> bool:
-    """Unlike a year, or the memory in use."""
-    first, second = (curve.track.line(line)[1][0] for line in (0, min(1, len(curve) - 1)))
-    return 0 <= first <= second - first
 
 
 def _keeps_changing(curve: Curve, lines: int) -> bool:

@@ -33,7 +33,6 @@ from logbridge_adapters.sources.console.generic._laps import short_batches
 from logbridge_adapters.sources.console.generic._leaders import (
     LINE_ORDER,
     Leaders,
-    is_guessed,
     is_telling,
 )
 from logbridge_adapters.sources.console.generic._strays import (
@@ -140,7 +139,7 @@ class Plan:
 
     def _placed(self, curve: Curve, early: Sequence[Curve]) -> list[Curve]:
         track = curve.track
-        if curve.step and not track.validates and is_guessed(curve):
+        if curve.step and not track.validates and curve.is_guessed:
             return []
         if curve.is_bar and not track.has_measure and self.progress.index_at(curve.places[-1]) < 0:
             return []  # it loaded or prepared something
