@@ -12,4 +12,5 @@ _ANNOUNCEMENT = (
 
 
 def announces_a_launch(text: str) -> bool:
-    return bool(compiled(_ANNOUNCEMENT).search(text, 0, 300))
+    is_signed = ".py" in text or "init " in text or "OMP_" in text or "wandb" in text
+    return (is_signed or text[:5] == "nohup") and bool(compiled(_ANNOUNCEMENT).search(text, 0, 300))

@@ -12,6 +12,10 @@ _PAIR = r"\('([^'\d][^']{0,60})', ([-+\w.]++)\)"
 _ALTERNATING = (
     r"(?:[A-Za-z][\w/@]*+(?: [A-Za-z]\w*+)*+, [-+]?(?:\d[\d.e+-]*+|nan|inf)(?:, ?|$)){2,}+"
 )
+_DASH_BETWEEN_FIELDS = (
+    r"(?i)((?:epoch|ep|episode|round|step|iter\w*+|batch)[ :=]{0,2}[\d/]++|\.\d++)"
+    r"-(?=(?:step|iter\w*+|batch|(?:(?:train|val|test)\w*+ )?loss|acc\w*+) [-\d])"
+)
 _DURATION = r"(?:\d++(?:ms|[Dhms]))++"
 _ITEM = r"u?'([^']*+)'|(\[[^\[\]]*+\]|[-+\w.]++)"
 _TUPLE = rf"\((?=.*')(?:{_ITEM})(?:, (?:{_ITEM}))++\)"
@@ -92,12 +96,6 @@ _RESPELLINGS = (
         r"(?i)^(\W*+(?:(?:step|iter|iteration|batche)s|episodes?):? )\d++-(?=\d++[ :,\]])",
         r"\1",
     ),
-    (
-        "-",
-        r"(?i)((?:epoch|ep|episode|round|step|iter\w*+|batch)[ :=]{0,2}[\d/]++|\.\d++)"
-        r"-(?=(?:step|iter\w*+|batch|(?:(?:train|val|test)\w*+ )?loss|acc\w*+) [-\d])",
-        r"\1 - ",
-    ),
     (': "', r'(?i)\b(?:text|prompt|sentence|question): "[^"]*+"', "|"),
     ("-4", r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b", "|"),
     ("~", r"(?<=[a-z])~(?=\d++% \d)", "@"),
@@ -119,6 +117,8 @@ def respelled(text: str) -> str:
         text = compiled(_PAIR).sub(r"\1: \2", text)
     if ", " in text and compiled(_ALTERNATING).fullmatch(text) and is_result(text[:400]):
         text = compiled(r", (?=[-+\d]|(?:nan|inf)\b)").sub(": ", text)
+    if "-" in text and compiled(r"-(?<=\d-)[A-Za-z]").search(text):
+        text = compiled(_DASH_BETWEEN_FIELDS).sub(r"\1 - ", text)
     for sign, pattern, spelling in _RESPELLINGS:
         if sign in text:
             text = compiled(pattern).sub(spelling, text)
