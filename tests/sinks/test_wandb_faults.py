@@ -30,9 +30,9 @@ def _small_batches(server, monkeypatch):
     monkeypatch.setattr("logbridge_adapters.sinks.wandb.online.OnlineSink.limits", limits)
 
 
-def assert_clean(server, count):
+def assert_clean(server, count, axis="_step"):
     assert charted(server.run) == curve(count)
-    clocks = [(row["_step"], row["_timestamp"]) for row in server.run.rows()]
+    clocks = [(row[axis], row["_timestamp"]) for row in server.run.rows()]
     assert clocks == [(10 * n, START + 2 * n) for n in range(count)]
     assert server.run.state == "finished"
     assert check("train.jsonl").action == "verified"
@@ -88,7 +88,8 @@ def test_a_lasting_fault_fails_and_the_next_import_resumes(server, fault, cause)
     assert check(log).action == "differs"
     missing = 60 - 2 * len(server.run.rows())
     assert send(log).written == missing
-    assert_clean(server, 30)
+    # The lost rows' summary can arrive in a request of its own, and the SDK resumes after its step.
+    assert_clean(server, 30, "original_step" if ":lose:" in fault else "_step")
 
 
 @pytest.mark.parametrize(
