@@ -224,8 +224,9 @@ def test_a_heading_that_counts_two_passes_an_epoch_gives_no_step(read):
     assert curves(read(thrice(passes))[0]) == {"Loss": LOSS, "Loss 2": ACC}
 
 
-def test_a_heading_with_a_step_holds_through_a_resume(read):
-    steps = [*range(10, 160, 10), *range(140, 400, 10)]
+@pytest.mark.parametrize(("reached", "resumed"), [(150, 140), (170, 160)])
+def test_a_heading_with_a_step_holds_through_a_resume(read, reached, resumed):
+    steps = [*range(10, reached + 1, 10), *range(resumed, 400, 10)]
     text = "".join(f"Epoch {n // 30}, Global Step: {n}\nerrD: {loss(n)}\n" for n in steps)
     assert list(read(text)[0].series["errD"].steps) == steps
 

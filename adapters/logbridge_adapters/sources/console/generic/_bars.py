@@ -46,16 +46,16 @@ def _runs_ahead(bars: Curve, epochs: Progress) -> bool:
 
 def _settled(curve: Curve, progress: Progress) -> Curve:
     """An epoch's bar gives one point. A bar that spans the whole run gives one a count."""
-    end = curve.bar_ends()[0]
+    ends = curve.bar_ends()
     epochs = progress.epochs_of(curve)
     if epochs:
         moving = (epochs, curve.counts[BAR_COUNT])
-        epochs_seen, counts_seen = (len(set(counts[: end + 1])) for counts in moving)
+        epochs_seen, counts_seen = (len(set(counts[: ends[0] + 1])) for counts in moving)
         counts_epochs = curve.epoch is not None and counts_seen <= epochs_seen + 1
         spans_run = min(epochs_seen, counts_seen) > 2 and not counts_epochs
     else:
         spans_run = not curve.track.validates and (
-            _is_only_bar(curve) or _keeps_validating(curve, end)
+            _is_only_bar(curve, ends) or _keeps_validating(curve, ends[0])
         )
     return curve.last_state_of_each_count() if spans_run else curve.last_state_of_each_bar()
 
@@ -66,14 +66,14 @@ def _encloses(outer: Curve, inner: Curve) -> bool:
     counts_them = (
         outer.track is not inner.track and 0 <= len(inner) - outer.counts[BAR_COUNT][-1] <= 1
     )
-    return is_alongside and counts_them and _is_only_bar(outer)
+    return is_alongside and counts_them and _is_only_bar(outer, outer.bar_ends())
 
 
-def _is_only_bar(curve: Curve) -> bool:
+def _is_only_bar(curve: Curve, ends: list[int]) -> bool:
     """Of each launch. Its last state can be drawn once more."""
     return all(
         end + 2 >= len(curve) or curve.opens_a_launch(end + 1) or curve.opens_a_launch(end + 2)
-        for end in curve.bar_ends()
+        for end in ends
     )
 
 

@@ -103,10 +103,10 @@ def _row(rule: str, place: int, line: Line, text: str) -> _Row | None:
 def _counted(rows: list[_Row]) -> list[Placed]:
     counters = [f"{row.counter}: {row.printed} | " for row in rows if row.counter]
     # In a box, `episodes` is a tally, and the steps are not those of one episode.
-    counting = [one for one in counters if "episodes" not in one.lower()]
+    counting = [one for one in counters if "episodes" not in one.lower()] or counters
     # Only at a line's start does `exploration/steps` pass for a counter.
-    grouped = [one for one in counting or counters if "/" in one]
-    plain = [one for one in counting or counters if "/" not in one]
+    grouped = [one for one in counting if "/" in one]
+    plain = [one for one in counting if "/" not in one]
     opening = "".join([*grouped[:1], *plain][:_MAX_COUNTERS])
     return [
         (row.place, row.line._replace(text=opening + _as_pair(row.message)))

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from logbridge.scanning.labels import Counter, Labels
+from logbridge.scanning.labels import Counter
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.vocabulary import EPISODE, is_measure
 from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, Track
@@ -52,9 +52,6 @@ class Curve:
     def is_episodic(self) -> bool:
         """Beside an episode, `steps` is how long it lasted."""
         return bool(self.epoch and compiled(EPISODE).search(self.epoch.label.lower()))
-
-    def layouts(self) -> list[Labels]:
-        return list(dict.fromkeys(self.track.line(line)[0] for line in self.lines))
 
     def counters_as_series(self) -> dict[str, Sequence[float]]:
         """An epoch is a series too, unless it is the step."""

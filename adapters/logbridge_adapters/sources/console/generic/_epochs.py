@@ -25,10 +25,10 @@ def count_after_slash(curve: Curve) -> None:
     if len(curve.counts) != 1 or curve.is_bar:
         return
     [(counter, epochs)] = curve.counts.items()
-    counts = curve.totals(counter)
+    if counter.role == "unknown" or len(set(counts := curve.totals(counter))) == 1:
+        return
     moves = movement(counts, epochs)
-    is_named = counter.role != "unknown"
-    if is_named and moves.advances and moves.rises_within > max(len(curve) / 2 - 1, 1):
+    if moves.advances and moves.rises_within > max(len(curve) / 2 - 1, 1):
         del curve.counts[counter]
         curve.add_counter(Counter("epoch", "epoch"), epochs)
         curve.add_counter(counter if counter.role == "step" else Counter("#2", "step"), counts)

@@ -45,11 +45,12 @@ def starts_anew(counts: Sequence[float], epochs: Sequence[float]) -> bool:
     """In each epoch. A log that lies within one later epoch shows it by its low first count."""
     if epochs[0] == epochs[-1] > 1 and len(counts) > 1 and counts[0] <= counts[1] - counts[0]:
         return True
+    if not (resets := movement(counts, epochs).resets):
+        return False
     # Epochs that are shorter than the interval between prints all show the same count.
     moves = zip(pairwise(epochs), pairwise(counts), strict=True)
     stays = sum(a < b and before == count <= counts[0] for (a, b), (before, count) in moves)
-    resets = movement(counts, epochs).resets
-    return resets > 0 and 2 * (resets + stays) >= movement(epochs).rises
+    return 2 * (resets + stays) >= movement(epochs).rises
 
 
 def lags_behind(curve: Curve) -> bool:

@@ -25,7 +25,9 @@ def name_values(curves: Sequence[Curve]) -> dict[Curve, dict[Labels, list[str]]]
     """
     names = _Names(curves)
     return {
-        curve: {layout: names.of(curve, layout.values) for layout in curve.layouts()}
+        curve: {
+            layout: names.of(curve, layout.values) for layout in curve.track.layouts_of(curve.lines)
+        }
         for curve in sorted(curves, key=lambda curve: curve.is_bar and not curve.fine)
     }
 

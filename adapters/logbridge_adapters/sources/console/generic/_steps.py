@@ -139,7 +139,7 @@ class Plan:
 
     def _placed(self, curve: Curve, early: Sequence[Curve]) -> list[Curve]:
         track = curve.track
-        if curve.step and not track.validates and curve.is_guessed:
+        if curve.is_guessed and not track.validates:
             return []
         if curve.is_bar and not track.has_measure and self.progress.index_at(curve.places[-1]) < 0:
             return []  # it loaded or prepared something

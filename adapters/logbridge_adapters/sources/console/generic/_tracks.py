@@ -142,9 +142,12 @@ class Track:
     def line(self, index: int) -> tuple[Labels, array[float]]:
         return self._labels[index], self._numbers[self._starts[index] : self._starts[index + 1]]
 
+    def layouts_of(self, lines: Iterable[int]) -> list[Labels]:
+        return list(dict.fromkeys(map(self._labels.__getitem__, lines)))
+
     @cached_property
     def layouts(self) -> list[Labels]:
-        return list(dict.fromkeys(self._labels))
+        return self.layouts_of(range(len(self)))
 
     @cached_property
     def values(self) -> list[Value]:
