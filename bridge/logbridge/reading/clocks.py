@@ -5,6 +5,7 @@ from collections.abc import Collection
 from datetime import UTC, date, datetime
 
 from logbridge.events import Clock, Time
+from logbridge.reading.stamps import YEAR_FIRST, usual, with_usual_opening
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?i:{'|'.join(MONTHS)})[a-z]{{0,6}}"
@@ -25,11 +26,6 @@ _CLOCK = (
     r"(?:(?P<utc>Z\b| (?:UTC|GMT)\b(?![+-]))| ?(?P<offset>[+-](?:0\d|1[0-4]):?(?:00|30|45))\b)?"
     r"(?(m5)(?(y5)|(?:(?: [A-Z]{3,4})? (?P<y8>20\d\d)\b)?))"  # `date` puts the year last
 )
-_STAMP = (
-    r"(?<!\d)(20\d\d)[-_]?([01]\d)[-_]?([0-3]\d)"
-    r"[-_T ]?([0-2]\d)[-_:.]?([0-5]\d)[-_:.]?([0-5]\d)(?!\d)"
-)
-_MINUTE_STAMP = r"20\d\d(?:-\d\d){4}(?=: )"  # CenterNet's logger, and its many copies
 _UNIX = r"(?:\[|Aborted at |time: )(1[4-9]\d{8}(?:\.\d++)?)(?:[\],]| \(unix time\))"
 _CLOSING_CLOCK = rf"(?i:(?<![a-z][ _])\b(?:time|timestamp|date))[ :=']{{1,3}}(?=20\d\d-){_CLOCK}'?$"
 _FORECAST = (
@@ -63,14 +59,9 @@ def leading_time(text: str, *, day_first: bool = False) -> tuple[Time, int] | No
 
     A time of day with no date could be a duration, so it counts only at the very start.
     """
-    stamp = "20" in text[:3] and ":" not in text[:16] and re.match(rf"[\[(]?{_STAMP}", text)
-    if stamp and (clock := time_in_name(stamp[0])):
-        return clock, stamp.end()
-    minute = text[:2] == "20" and re.match(_MINUTE_STAMP, text)
-    if minute and (clock := time_in_name(f"{minute[0]}-00")):
-        return clock, minute.end()
     if text[:2] in ("[1", "Ab", "ti") and (unix := re.match(_UNIX, text)):
         return float(unix[1]), unix.end()
+    length, text = len(text), with_usual_opening(text)
     if ":" in text[2:4]:
         text = re.sub(_DATE_LAST, r"\1\3 \2", text)
     has_clock = ":" in text[:80] or "时" in text[:20]
@@ -90,7 +81,7 @@ def leading_time(text: str, *, day_first: bool = False) -> tuple[Time, int] | No
     elif found["m6"] and re.search(r"(?i)(?:epoch|step|iter|batch)[ :\[]*$", before):
         return None
     time = _time(found, day_first)
-    return None if time is None else (time, found.end())
+    return None if time is None else (time, found.end() + length - len(text))
 
 
 def is_partial(time: Time | None) -> bool:
@@ -126,11 +117,9 @@ def is_day_first(dates: Collection[tuple[int, int]]) -> bool | None:
 
 def time_in_name(name: str) -> Clock | None:
     """The date and time in a file or folder name, such as `20240131_235959`."""
-    found = re.search(_STAMP, name)
-    try:
-        return Clock.of(datetime(*map(int, found.groups()))) if found else None  # type: ignore[arg-type]
-    except ValueError:
-        return None
+    found = re.search(rf"(?<!\d)(?:{YEAR_FIRST})", name.replace(" ", "_"))
+    time = parse_time(usual(found[0])) if found else None
+    return time if isinstance(time, Clock) else None
 
 
 def parse_duration(text: str) -> float | None:

@@ -11,6 +11,7 @@ from logbridge.events import Note, Time
 from logbridge.reading.clocks import is_day_first, leading_time, parse_time
 from logbridge.reading.lines import Line
 from logbridge.reading.log import Log
+from logbridge.reading.stamps import LONE_STAMP, usual, with_usual_opening
 from logbridge.scanning.bars import is_bare
 from logbridge.scanning.numbers import compiled
 
@@ -37,7 +38,7 @@ class Clocks:
 
     @classmethod
     def of(cls, log: Log) -> Clocks:
-        head, asked = log.head_text, log.options.date_order
+        head, asked = _with_usual_stamps(log.head_text), log.options.date_order
         if not compiled(_DATE).search(head):
             return cls(day_first=asked == "dmy")
         clocks = cls()
@@ -66,20 +67,28 @@ class Clocks:
             self.guess = f"`{found[0].split()[0]}` was read year first"
 
     def in_header(self, text: str) -> Time | None:
-        header = leading_time(self._with_century(text), day_first=self.day_first)
+        header = leading_time(self.in_full(text), day_first=self.day_first)
         self._is_used |= header is not None
         return header[0] if header else None
 
     def parse(self, text: str) -> Time | None:
         self._is_used = True
-        return parse_time(self._with_century(text), day_first=self.day_first)
+        return parse_time(self.in_full(text), day_first=self.day_first)
 
     def warnings(self) -> Iterator[Note]:
         if self.guess and self._is_used:
             yield Note(f"the date {self.guess}; --date-order dmy overrules", warning=True)
 
-    def _with_century(self, text: str) -> str:
-        return compiled(_SHORT_DATE).sub("20", text, 1) if self.year_first else text
+    def in_full(self, text: str) -> str:
+        """With the century, if a date opens with its year."""
+        if not self.year_first:
+            return text
+        return re.sub(_SHORT_DATE, "20", with_usual_opening(text), count=1)
+
+
+def _with_usual_stamps(text: str) -> str:
+    """One in a path may be spelled by another program."""
+    return re.sub(LONE_STAMP, lambda stamp: usual(stamp[0]), text)
 
 
 def _may_open_with_year(date: re.Match[str]) -> bool:
@@ -90,7 +99,7 @@ def _dates(lines: Iterable[Line], *, every: bool) -> Iterator[_Date]:
     """Every one, or up to the one that settles day and month."""
     search = compiled(_DATE).search
     for line in lines:
-        if found := search(line.text, 0, 100):
+        if found := search(_with_usual_stamps(line.text[:100])):
             first, second, last = map(int, found.groups())
             yield first, second, last
             if max(first, second) > 12 and not every:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from logbridge.events import Clock, End, Note, Start, Time
 from logbridge.reading.clocks import is_partial, leading_time
 from logbridge.reading.lines import Line
+from logbridge.reading.stamps import LONE_STAMP, YEAR_FIRST
 from logbridge.scanning.dates import Clocks
 from logbridge.scanning.numbers import compiled
 
 _LEVEL = r"\b(?:INFO|DEBUG|WARN(?:ING)?)\b|: [IWE] \w|^STAGE:"  # the last is PyTorch's profiler
 _WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? "
 _BEGINS = r"(?i:\b(?:start(?:ed|ing)?|beg[iau]n|inici[oa]\w*|début|начало)\b|开始|開始|시작)"
-_LONE_STAMP = r"(?<=[=:@ ])20[\d_-]{13,17}\W*+$"
 _EPOCH_HEADING = r"(?i:\W*+epoch:? \d++(?:/\d++)?\W{1,4})"
 _THE_PRESENT = (
     r"(?i:(?:(?:current|local|system|run|job|experiment|launch|utc) ){0,2}"
@@ -27,14 +27,15 @@ _TITLE = (
     r"(?i:(?:new|train(?:ing)?|loss|log|session|run|job|experiment|launch|at|on)\b[ :@-]{0,3}){0,4}"
 )
 _DATE = (
-    r"\d{2,4}[-/]\d\d?[-/]\d{2,4}(?:,? |T)\d|20\d\d年"
-    r"|(?:[A-Z][a-z]{2,8} \d\d?,|\d\d? [A-Z][a-z]{2,8}) 20\d\d,? \d"
+    r"\d{2,4}[-/.]\w{1,3}[-/.]\d{2,4}(?:,? |--?|[T_])\d|20\d\d年|\d\d:\d\d:\d\d 20\d\d[-/]"
+    r"|(?:[A-Z][a-z]{2,8} \d\d?,?|\d\d? [A-Z][a-z]{2,8}) 20\d\d,? \d"
+    rf"|{LONE_STAMP}"
 )
 _DATED_LINE = (
     r"(?:\W{0,2}(?:INFO|DEBUG|WARNING|STAGE)\b(?:\|[\w.:]{1,60})?+\W{1,4}"
     rf"|(?!\s)\W*+{_THE_PRESENT}\W{{1,3}}|{_TITLE}"
-    rf"|{_EPOCH_HEADING}(?={_WEEKDAY}|20\d\d-)|\W*+[^:]{{0,30}}?{_BEGINS}.{{0,60}}?)??"
-    rf"[\[(]?(?={_DATE}|{_WEEKDAY}|{_LONE_STAMP})"
+    rf"|{_EPOCH_HEADING}(?={_WEEKDAY}|20\d\d-)|\W*+[^:]{{0,60}}?{_BEGINS}.{{0,60}}?)??"
+    rf"[\[(]?(?={_DATE}|{_WEEKDAY})"
     r"|wandb: (?:Run data is saved locally in|Find logs at:) .{0,300}run-(?=20\d{6}_\d{6}-)"
 )
 _CLOSING_LINE = (
@@ -42,7 +43,7 @@ _CLOSING_LINE = (
     r"|(?i:\W*+(?:(?:job|training|run) )?(?:finished|ended|completed|end time)(?: at| on)?)[:@ ]++)"
     rf"(?=20\d\d|{_WEEKDAY})|.{{0,40}}\*\*\* (?=Aborted at \d)"  # the last is glog's
 )
-_STAMP = r"(?<!\d)20(?:[\d-]{6,8}[-_T]\d\d[-_]?\d\d[-_]?\d\d|\d\d(?:_\d\d){5})(?!\d)"
+_STAMP = rf"(?<!\d)(?:{YEAR_FIRST})"
 _OUTPUT_PATH = (
     r"(?i)\b(?:(?:log(?:s|ging)|sav(?:ed?|ing)|writ(?:ten|ing))\b[\w ]{0,40}? (?:to|in|at|as):? "
     r"|sav(?:e|ing) [a-z ]{1,40}+:? ?"
@@ -55,7 +56,8 @@ _OF_THE_JOB = (
     r"(?i)\W*+(?:(?:job |training )?start\w*(?: time| at| on)?|(?:current )?time):? \[?|wandb: .*"
 )
 _OF_SOMETHING_ELSE = (
-    r"(?i)data|from|checkpoint|ckpt|saved|pretrain|resum|period|window|buil[dt]|数据|データ|데이터"
+    r"(?i)data|from|checkpoint|ckpt|saved|pretrained|resum|period|window|buil[dt]"
+    r"|数据|データ|데이터"
 )
 _FIELD = r"(?i)[# ]*+(?:timestamp|datetime|generated)"
 _MESSAGE = r"[\])]| ?[-:|] | [A-Za-z\[]"
@@ -87,9 +89,9 @@ class _Dated(NamedTuple):
         """It may be from an epoch's end, or a record's field, so any other line is better."""
         return self.heads_an_epoch or bool(compiled(_FIELD).match(self.line.text))
 
-    def is_now(self, *, may_be_round: bool = False) -> bool:
+    def is_now(self, clocks: Clocks, *, may_be_round: bool = False) -> bool:
         """Printed data has dates too: round ones, or with other columns beside them."""
-        before, text = self.line.text[: self.at], self.line.text[self.at :]
+        before, text = self.line.text[: self.at], clocks.in_full(self.line.text[self.at :])
         time, end = leading_time(text) or (None, 0)
         if time is None or is_partial(time):
             return False
@@ -169,7 +171,7 @@ class Openings:
             self._tries = 0
             return []
         for one, when in candidates:
-            if one.is_now(may_be_round=time is not None):  # its rows have clocks too
+            if one.is_now(self._clocks, may_be_round=time is not None):  # its rows have clocks too
                 self._tries = 0
                 note = Note(_NOTE.format(f"a dated line {when} training"), one.line.number)
                 return [Start(time=self._time(one)), note]
@@ -182,9 +184,10 @@ class Openings:
         for one in self._heard:
             if one.line.text.startswith(_WANDB_CLOSES):  # its folder is named for the start
                 return [Start(time=self._time(one))]
-            if (one.has_level or compiled(_WEEKDAY).match(one.line.text)) and one.is_now():
+            is_logged = one.has_level or compiled(_WEEKDAY).match(one.line.text)
+            if is_logged and one.is_now(self._clocks):
                 return [End(time=self._time(one))]
-        if self._closing and self._closing.is_now(may_be_round=True):
+        if self._closing and self._closing.is_now(self._clocks, may_be_round=True):
             return [End(time=self._time(self._closing))]
         # A path comes last, as it may be named for an earlier launch.
         if self._path and (time := self._time(self._path)):

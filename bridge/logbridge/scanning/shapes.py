@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from logbridge.reading.clocks import MONTHS
+from logbridge.reading.stamps import PARTIAL_STAMP, STAMP
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.respellings import respelled
 from logbridge.scanning.vocabulary import PARTS
@@ -10,9 +11,9 @@ from logbridge.scanning.vocabulary import PARTS
 MAX_SHAPE_CHARACTERS = 8000
 
 _SOURCE_LINE = (
-    r"[\w./\\-]{1,200}\.(?:py|cc|cpp|lua)\b(?::[a-z_]\w*+(?=:))?"
+    r"[\w./\\-]{1,200}\.(?:py|cc|cpp|lua)\b(?::[a-z_]\w*+(?:\(\))?(?=:))?"
     r"(?:(?:[:,\[(][ \[(]{0,2}| [\[(]|[ -]{1,3}(?=line))(?:line:? ?)?\d++(?!/)[\])]?"
-    r"| \d++(?=[\]):])| - \d++(?= -(?: |$)))?"
+    r"| \d++(?=[\]):])| - (?:[\w<>]++ - )?\d++(?= -(?: |$)))?"
 )
 _HEADER = (
     r"[IWEF]\d{4,8} [\d:.]{8,18} +\d+ \S{1,200}\] "  # glog
@@ -34,16 +35,20 @@ _TIME = (
 # What else a header holds, in any order, with or without a level.
 _HEADER_PARTS = (
     rf"(?:(?:[\[(] ?)?(?:{_DATE}(?:[ T_|,-]|(?<=日))(?:{_TIME})(?![\d:]\d)(?: [\w.]{{0,60}}(?=\]))?"
-    rf"|{_SOURCE_LINE})"
+    rf"|{STAMP}|^(?:{PARTIAL_STAMP})|(?<=^\[)(?:{PARTIAL_STAMP})|{_SOURCE_LINE})"
     r"[\])]?[ |:-]*+){1,3}|\[\d\d:\d\d:\d\d(?:[.,]\d++)?\] "
 )
 _MONTH = f"(?:{'|'.join(map(str.title, MONTHS))})"
+_UNDERSCORED = r"[1-9]\d{0,2}(?:_\d{3})++(?![\w.])"
 # Digits that are no quantity. Each of these is skipped as a whole.
 _NOISE = "|".join(
     (
+        rf"(?:{STAMP})(?:[.,]\d++)?|\d\d(?:[-_]\d\d){{2,}}+(?![\d.])(?! \d\d?:)",
+        rf"(?!{_UNDERSCORED})\d++(?:_\d++)++",
         r"\d{4}[-/.]\d\d?[-/.]\d\d?(?![\d.])T?|\d\d?[-/.]\d\d?[-/.]\d{4}(?![\d.])",
         r"\d[\d.]{4,40}+-\d\d-\d\d[ T]\d\d:[\d:.,]++",  # a message cut into a number
-        r"(?<!poch )\d\d[-/]\d\d(?:[-/]\d\d)?(?= \d\d:\d\d:)|\d\d? [A-Z][a-z]{2} \d{4}",
+        r"(?<!poch )\d\d[-/]\d\d(?:[-/]\d\d)?(?= \d\d:\d\d:)",
+        rf"\d\d? (?:[A-Z][a-z]{{2}}|{_MONTH}[a-z]{{1,6}}) \d{{4}}",
         rf"(?:(?<={_MONTH} )|(?<={_MONTH}  ))\d\d? \d\d:\d\d:\d\d(?: 20\d\d)?",
         r"(?:\d+ days?, )?\d++:(?:\d\d?:\d\d?(?:[.,]\d++)?|\d\d(?![\d.]))(?: ?[AP]M\b)?",
         r"(?:\d++(?:\.0++)?+ ?(?:d|days?|h|hrs?|hours?|m|mins?|minutes?)(?: and |[ :,]{0,2})){1,3}"
@@ -69,7 +74,8 @@ _CUTOFF = (
 _WINDOW = (
     r"(?<=\()(?i:(?<!epoch \()(?<!epoch\()(?<!step \())\d++"
     r"(?:[ A-Za-z-]{0,16}\) ?[:=]| [a-z]{2,16}s\) -?\d++\.\d)"
-    r"|(?:(?<=[a-z] of )(?<![Ee]nd of )(?<!out of )|(?<=[a-z] over )|(?<=[a-z] per ))"
+    r"|(?:(?<=[a-z] of )(?<![Ee]nd of )(?<!out of )|(?<=[a-z] over )|(?<=[a-z] per )"
+    r"|(?<=[a-z] across ))"
     r"(?:\d++ [A-Za-z ]{1,16}s|1 [a-z]{1,16}) ?[:=]"
     r"|(?<=taken for )1 epoch|\d\d?th percentile|(?<=within )\d++ ?[a-z]{1,16} ?[:=]"
     r"|(?i:(?:(?<=mean )|(?<=avg )|(?<=average ))[125]0++ (?:episode|game) [a-z])"
@@ -83,7 +89,7 @@ _NUMBER = "|".join(
         rf"(?<![\w.@^])(?<!@ )(?<![^\W\d]-)(?<![A-Z@]\d\d-)(?<!\.5-)(?<!\.50-)"
         r"(?:(?<![-+])[-+])?"
         rf"(?!{_WINDOW}|{_CUTOFF})(?:(?i:{_OF_A_NAME})|(?=\d++(?:\.\d|%)))"
-        rf"(?:{_DIGITS}(?:\.\d++|\.(?=[,)\]e]))?+|\.\d++)(?:[eE][-+]?\d++)?+"
+        rf"(?:{_UNDERSCORED}|{_DIGITS}(?:\.\d++|\.(?=[,)\]e]))?+|\.\d++)(?:[eE][-+]?\d++)?+"
         r"(?!(?:D|d|-(?!th)\w+) \w)(?!(?<=[|,;] \d)(?:[A-Z]{2}|[Dd]_)\w*+:)"
         r"(?!(?<=\s[23])(?<!poch \d)(?<!iter \d)(?<!step \d)d_)",
         r"(?<![\w.])[-+]?(?i:nan|inf)(?:\b|(?=dB\b))(?! ?[:=] ?\S)",
@@ -130,7 +136,7 @@ def split(text: str) -> tuple[Shape, list[str]]:
     if len(text) > MAX_SHAPE_CHARACTERS and len(parts) > 1:
         del parts[-2:]  # the last number may be cut
     printed = parts[1::2]
-    whole = [number and number.replace(",", "").isdigit() for number in printed]
+    whole = [number and number.replace(",", "").replace("_", "").isdigit() for number in printed]
     return Shape(tuple(parts[::2]), tuple(whole)), printed
 
 
