@@ -99,6 +99,7 @@ def test_an_endless_line_is_refused(monkeypatch):
         each("0: {}"),
         each("node-3: {}"),
         each("(Worker pid=12) {}"),
+        each("(Worker pid=12) {} [repeated 7x across cluster]"),
         "\0" * 100 + TEXT,
     ],
 )

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from logbridge.errors import InputError
 from logbridge.events import Time
 from logbridge.limits import MAX_LINE_CHARACTERS
+from logbridge.reading.folded import find_folding
 from logbridge.reading.interruptions import mended
 from logbridge.reading.pasted import find_wrapping, is_filler
 from logbridge.reading.prefixes import Prefixes
@@ -45,6 +46,10 @@ def clean_lines(chunks: Iterable[str], fleeting: Fleeting | None = None) -> Iter
         first = with_line_feeds(first)
         blocks = (with_line_feeds(one) if _lacks_line_feeds(one) else one for one in blocks)
     opening = first.split("\n", _OPENING_LINES)[:_OPENING_LINES]
+    if folding := find_folding(opening):
+        blocks = folding.undone(chain([first], blocks))
+        first = next(blocks)
+        opening = first.split("\n", _OPENING_LINES)[:_OPENING_LINES]
     wrapping = find_wrapping(opening)
     unwrap = wrapping.unwrap
     opening = opening[wrapping.chrome_lines :]

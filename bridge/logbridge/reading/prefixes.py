@@ -9,6 +9,7 @@ from logbridge.events import Time
 from logbridge.reading.clocks import parse_time
 
 _MPIRUN = r"\[\d{1,6},(?:mpirank:)?(?P<rank>\d{1,6})[^\]\n]{0,40}\]<std(?:out|err)>:"
+_RAYS_TALLY = r" \[repeated \d++x across cluster\](?: \(Ray deduplicates .*)?"
 _UNMISTAKABLE = (
     r"(?P<time>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d))"
     r"(?: std(?:out|err) [FP]| [\w.-]{1,64} [\w.@-]{1,64}\[\d+\]:)?(?: |$)",  # kubectl, CI, CRI
@@ -62,6 +63,8 @@ class Prefixes:
             line = _kaggle_record(line)
         elif line.find("]<std", 12) > 0:
             line = _in_one_piece(line)
+        if "x across cluster]" in line:
+            line = re.sub(_RAYS_TALLY, "", line)
         unused = list(self._patterns)
         while found := next(filter(None, (pattern.match(line) for pattern in unused)), None):
             unused.remove(found.re)
