@@ -455,3 +455,33 @@ def test_settings_after_a_launch_that_died_at_once_are_no_series(read):
     text = launch.format(1) + "epoch 1 loss 0.95\n"
     text += launch.format(2) + "".join(f"epoch {n} loss 0.{n}\n" for n in range(1, 6))
     assert [list(run.series) for run in read(text)] == [["loss"], ["loss"]]
+
+
+def test_many_launches_that_fail_before_a_resume_hide_no_banner(read):
+    first, resumed = f"ready\n{TRAINING}", "ready\n" * 5 + "Epoch 4 loss 0.25\n"
+    assert [run.points for run in read(first + resumed + first)] == [4, 3]
+
+
+def test_a_banner_can_differ_in_any_path(read):
+    runs = read("".join(f"reached the end of ../data/{name}.csv\n{TRAINING}" for name in "ab"))
+    assert [curves(run) for run in runs] == [{"loss": LOSS}] * 2
+
+
+def test_a_function_and_line_in_the_header_are_no_part_of_a_banner(read):
+    header = "2021-03-04 10:00:07 - INFO - main.py - train - {} - "
+    text = "".join(f"{header.format(line)}ready\n{TRAINING}" for line in (56, 58))
+    assert [curves(run) for run in read(text)] == [{"loss": LOSS}] * 2
+
+
+def test_a_second_launch_at_step_one_is_no_resume_from_zero(read):
+    runs = read("ready\nEpoch 0 loss 5.5\n" + f"ready\n{TRAINING}" * 3)
+    assert [run.points for run in runs] == [4, 3, 3]
+
+
+@pytest.mark.parametrize("closing", ["Test loss: 0.{}5", "Epoch 3 test loss: 0.{}5"])
+def test_the_closing_lines_of_many_fits_do_not_share_an_epoch(read, closing):
+    fit = thrice("Epoch {n} loss {loss}") + f"{closing}\nloss_weight: 0.{{0}}\n"
+    [run] = read("".join(fit.replace("{}", "{0}").format(k) for k in range(1, 7)))
+    assert list(run.series["loss"].steps) == [1, 2, 3] * 6
+    assert run.steps_from.startswith("`Epoch`")
+    assert not any(note.warning and "many times" in note.text for note in run.notes)

@@ -168,7 +168,7 @@ def test_a_closing_table_with_no_counter_is_a_summary(read):
 
 @pytest.mark.parametrize(
     ("template", "damaged"),
-    [("epoch: {0}  loss: 0.{0}5\n", "hepoch: 4"), ("epoch: {0}\nloss: 0.{0}5\n", "ep")],
+    [("epoch: {0}  loss: 0.{0}5\n", "och: 4"), ("epoch: {0}\nloss: 0.{0}5\n", "ep")],
 )
 def test_a_point_that_is_lost_to_a_damaged_counter_gets_a_warning(read, template, damaged):
     text = "".join(map(template.format, range(1, 9)))

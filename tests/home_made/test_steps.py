@@ -424,3 +424,43 @@ def test_a_seldom_result_above_the_first_count_is_from_before_training(read):
     lines = (f"Step {n}0 loss 0.{n}\n" + f"dice: 0.{n}\n" * (n % 4 == 0) for n in range(1, 15))
     [run] = read("dice: 0.05\n" + "".join(lines))
     assert curves(run)["dice"] == {0: 0.05, 40: 0.4, 80: 0.8, 120: 0.12}
+
+
+@pytest.mark.parametrize(
+    ("template", "name"),
+    [
+        ("Average loss at step ({step}/9001): {loss}", "Average loss"),
+        ("Loss after examples_seen={step}00 epoch={step}: {loss}", "Loss"),
+        ("Loss at step {step} on dev set: {loss}", "Loss on dev set"),
+        (
+            "Loss at step {step} of the net on the 50 images: {loss}",
+            "Loss of the net on the 50 images",
+        ),
+        ("step {step:_} loss {loss}", "loss"),
+        ("step {step} mean loss across 8 workers: {loss}", "mean loss across 8 workers"),
+        ("step {step} loss per step (k=5): {loss}", "loss per step"),
+        ("[{step}/9000] Training\nloss: {loss}", "loss"),
+        ("pass {step}/9000\nloss: {loss}", "loss"),
+    ],
+)
+def test_a_counter_that_is_not_beside_its_word_or_its_value(read, template, name):
+    losses = {1000 * n: (9 - n) / 10 for n in range(1, 7)}
+    lines = (template.format(step=step, loss=loss) + "\n" for step, loss in losses.items())
+    assert curves(read("".join(lines))[0]) == {name: losses}
+
+
+def test_batches_that_are_named_after_their_count(read):
+    counts = enumerate((100, 200, 300) * 2, 1)
+    [run] = read("".join(f"{n}/318 (batchs) completed!\nloss: 0.{k}\n" for k, n in counts))
+    assert list(curves(run)["loss"]) == [100, 200, 300, 418, 518, 618]
+
+
+def test_a_value_that_is_called_current(read):
+    [run] = read(thrice("Epoch {n} | loss = {loss} | current = {acc}"))
+    assert curves(run) == {"loss": LOSS, "current": ACC}
+
+
+def test_costs_whose_lines_all_differ_are_warned_of(read):
+    tags = ["aa", "aa", *(a + b for a in "bcdefg" for b in "bcdefg")]
+    [run] = read("".join(f"[{tag}] Epoch: {n}, Cost: 4.{n}5\n" for n, tag in enumerate(tags)))
+    assert any(note.warning and "change their wording" in note.text for note in run.notes)

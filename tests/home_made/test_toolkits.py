@@ -240,3 +240,35 @@ def test_each_model_of_a_table_keeps_its_series(read):
 def test_a_step_beside_a_total_is_no_duration(read):
     [run] = read(thrice("Step: {n} | Tot: {acc} | loss: {loss}"))
     assert curves(run) == {"Tot": ACC, "loss": LOSS}
+
+
+def test_a_table_of_groups_under_their_phases(read):
+    header = (
+        "            |--- VALID ---|--- TRAIN ---|\n"
+        "lr   epoch  | loss  top-1 | loss  top-1 | Current Best | time |\n"
+    )
+    row = "0.01 {n}.0* | {loss} {acc} | 1{loss} 1{acc} | 99.5 | {n} hr 05 min"
+    found = curves(read(header + thrice(row))[0])
+    assert list(found) == ["lr", "val loss", "val top-1", "train loss", "train top-1"]
+    assert (found["val loss"], found["val top-1"]) == (LOSS, ACC)
+    assert found["train loss"] == {1: 10.9, 2: 10.7, 3: 10.4}
+
+
+def test_a_phase_with_its_duration_in_brackets(read):
+    line = "epoch {n}: train (5.{n} sec): loss={loss} | valid (1.{n} sec): loss={acc}"
+    found = curves(read(thrice(line))[0])
+    assert (found["loss"], found["val/loss"]) == (LOSS, ACC)
+
+
+def test_a_box_with_a_counter_and_its_total_in_one_row(read):
+    box = (
+        "----------\n| fps | 9{n} |\n| iteration/updates | {n}0/90 |\n| loss | {loss} |\n----------"
+    )
+    assert curves(read(thrice(box))[0])["loss"] == {10 * n: loss for n, loss in LOSS.items()}
+
+
+def test_the_shapes_of_caffes_layers_are_no_lost_results(read):
+    layers = "".join(f"Top shape: {n} 4 (40)\n" for n in range(1, 9))
+    [run] = read(layers + thrice("Iteration {n}, loss = {loss}"))
+    assert curves(run) == {"loss": LOSS}
+    assert not any(note.warning for note in run.notes)

@@ -43,6 +43,7 @@ class _Run:
     """Of each of its first rows."""
     first_names: set[str] = field(default_factory=set)
     names_at_one: set[str] = field(default_factory=set)
+    was_launched_at_one: bool = False
 
     def saw(self, row: Row) -> None:
         if self.first is None:
@@ -68,7 +69,8 @@ class _Run:
         if _NO_CHECKPOINT_SO_EARLY * step <= self.last:
             return True
         if step == 1 and self.first == 0:  # there may be only a measurement before training at 0
-            return self.names_at_one - self.first_names >= row.values.keys()
+            is_unmeasured = self.names_at_one - self.first_names >= row.values.keys()
+            return is_unmeasured or self.was_launched_at_one
         return step < self.first or 1 < step <= min(interval, self.last)
 
     def is_still_beginning(self, rows: list[Row]) -> bool:
@@ -126,6 +128,7 @@ class _Launches:
             return
         rows = [event for event in held if isinstance(event, Row)]
         yield from self._choose_run(rows, interval=abs(steps[-1] - steps[0]))
+        self.run.was_launched_at_one |= rows[0].step == 1
         for row in rows:
             self.run.saw(row)
         yield from held

@@ -19,6 +19,7 @@ _LINKS = (
     r"(?!IS$)"  # the Inception Score
     r"(?i:(?:^| {1,2})(?:is|was|are|of|at|after|for|in|on|this|the|and|with|current)){1,4}$"
 )
+_QUALIFIER = r"(?:of|on|for|in) "  # as in `Loss at step 3 on dev: 0.5`
 _FILLER = (
     r"(?:global|total|current|cur|train|training|num|n|i|id|idx|index|no|number|count|val|eval"
     r"|cv|当前)"
@@ -148,7 +149,8 @@ class _Reader:
             return 0
         name, end = found
         said = " ".join(gaps.texts[gap : end + 1]).replace("[", "(").rpartition("(")[2]
-        if any(map(counter_role, words(said).split())):
+        is_counted = not said[:1].isalpha() and counter_role(name.rpartition(" ")[2])
+        if is_counted or any(map(counter_role, words(said).split())):
             return 0
         gaps.texts[end] = f", {name}: "
         parts = {gaps.before(at)[-1] for at in range(gap, end) if not gaps.whole[at]} - {name, ""}
@@ -204,7 +206,7 @@ class _Reader:
             if opens_line and label == self._subject:  # in `Loss 200: 0.5` it may count
                 self._found.counters[Counter(f"{label} N", "unknown")] = Place(gap)
         else:
-            name = compiled(_LINKS).sub("", label) or self._subject or self._name_after(gap, last)
+            name = self._name(label, gap, last)
             self._subject = ""
             if not name and gaps.phases[gap] and self._found.values:
                 name = self._found.values[-1].name
@@ -225,6 +227,13 @@ class _Reader:
                 for offset, part in enumerate(parts or [name] * count * is_set):
                     self._value(part, gap + offset)
         return last
+
+    def _name(self, label: str, gap: int, last: int) -> str:
+        name = compiled(_LINKS).sub("", label)
+        if self._subject and compiled(_QUALIFIER).match(name):
+            return f"{self._subject} {name}"
+        is_a_name = label.lower() == "current" and self._found.values and not self._after_best
+        return name or self._subject or self._name_after(gap, last) or label * bool(is_a_name)
 
     def _for_each_phase(self, name: str, count: int) -> list[str]:
         """For `train/val: loss 0.5/0.6`."""
@@ -247,7 +256,7 @@ class _Reader:
             return False
         label = label.removesuffix(" is") if last > gap else label  # `Epoch is [1/9]`
         before, _, final = label.rpartition(" ")
-        following = "".join(phrases(gaps.texts[last + 1])[:1])
+        following = "".join(phrases(gaps.texts[last + 1].removeprefix(" ("))[:1])
         role = counter_role(label)
         if role is None and whole and not compiled(r"(?i)\b(?:per|each|every|\d+)$").search(before):
             if role := counter_role(final):
@@ -332,6 +341,12 @@ class _Reader:
             name = f"{result}/{name}"
         if own := phase(name):
             self._inherited = own if " " in name else ""
+            if (
+                name.isalpha()
+                and gaps.texts[gap].endswith("(")
+                and gaps.units[gap] not in ("", "%")
+            ):
+                self._group = own  # `valid (3.2 sec): loss=0.5`
         inherits = self._inherited if self._may_inherit(name) else ""
         group = "" if own else gaps.phases[gap] or inherits or self._group
         assigned, whole = gaps.is_assigned(gap), bool(gaps.whole[gap])

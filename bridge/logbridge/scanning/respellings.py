@@ -40,6 +40,11 @@ _RESPELLINGS = (
         r"step \2 \1:",
     ),
     (
+        "=",
+        r"(?i)\b(loss|cost|accuracy) (?:after|at|for) ((?:\w++=\d++,? ?){2,4}+):(?= ?[-\d])",
+        r"\2 \1:",
+    ),
+    (
         "poch",
         r"(?i)\b(fold(?=/epoch)|epoch)/(epoch|step|iter\w*+|batch):? ?(\d++)/(\d++)(?![\d/])",
         r"\1 \3, \2 \4",

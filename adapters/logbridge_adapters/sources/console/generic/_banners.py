@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, islice, pairwise, takewhile
 
@@ -14,6 +14,7 @@ from logbridge.scanning.labels import labels
 from logbridge.scanning.shapes import message, split
 from logbridge.sources import Line, Log
 from logbridge_adapters.sources.console.generic._counters import Progress
+from logbridge_adapters.sources.console.generic._lines import lines_of
 from logbridge_adapters.sources.console.generic._steps import Plan
 
 _OPENING_LINES = 3
@@ -32,7 +33,8 @@ _CLOCK = (
     r"\d++(?:[-_:./]\d++){2,}(?:[T |]\d\d:[\d:.,]++)?"
     r"|[A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]?\d [\d:]{8}(?: [A-Z]{3,4})? \d{4}"
 )
-_PASSING = rf"(?:(?: -|:)? )?(?:{_CLOCK})|\d{{8,}}|(?<= from )(?!\S*(?i:fold|split))/[^\s/]++/\S++"
+_PATH = r"(?<!\S)(?!\S*(?i:fold|split))\.{0,2}+/[^\s/]++/\S++"
+_PASSING = rf"(?:(?: -|:)? )?(?:{_CLOCK})|\d{{8,}}|{_PATH}"
 _WHOLE = r"(?<![\d.])\d{1,9}(?![\d.])"
 _DEVICE = r"(?i)\b(?:cpu|cuda|gpu|mps)(?:[: ]\d++)?\b"
 _FOLD = r"(?i)\b(?:fold|split)\W{0,3}\d"
@@ -47,7 +49,7 @@ def banner(log: Log, plan: Plan) -> set[str]:
     goes_back = begins_twice or any(a >= b for steps in stages for a, b in pairwise(steps))
     if not (goes_back or plan.numbers_lines):
         return set()
-    preamble = list(islice(log.lines(is_bare), min(_MAX_PREAMBLE, progress.places[0])))
+    preamble = list(islice(_lines(log), min(_MAX_PREAMBLE, progress.places[0])))
     if plan.numbers_lines:  # there is no counter to go back
         return _of_a_long_opening(log, preamble, len(counts))
     opening = takewhile(lambda text: not re.search(_FOLD, text), map(wording, preamble))
@@ -59,13 +61,17 @@ def banner(log: Log, plan: Plan) -> set[str]:
     if len(preamble) == 1 and leading_time(preamble[0].text):  # even a mere rule, if it is dated
         candidates |= {text for text in map(wording, preamble) if not any(map(str.isalnum, text))}
     candidates |= _of_failed_launches(preamble) | _of_later_openings(log, progress)
-    amid: Counter[str] = Counter()
+    amid: defaultdict[str, set[int]] = defaultdict(set)  # many launches can fail in one pause
     # A launch that died at its first count looks as if the next one carried on from there.
     doubtful = counts[0] if len(set(counts)) > 2 else None
-    for place, line in enumerate(log.lines(is_bare) if candidates else ()):
+    for place, line in enumerate(_lines(log) if candidates else ()):
         if (text := wording(line)) in candidates and (at := progress.index_at(place)) >= 0:
-            amid[text] += progress.goes_on_after(at) and counts[at] != doubtful
-    return {text for text, times in amid.items() if times <= restarts}
+            amid[text] |= {at} if progress.goes_on_after(at) and counts[at] != doubtful else set()
+    return {text for text, pauses in amid.items() if len(pauses) <= restarts}
+
+
+def _lines(log: Log) -> Iterator[Line]:
+    return lines_of(log.lines(is_bare))
 
 
 def _of_failed_launches(preamble: Sequence[Line]) -> set[str]:
@@ -106,7 +112,7 @@ def _pauses(log: Log, progress: Progress) -> list[list[str]]:
     counts = progress.counts
     returns = (at for at in range(len(counts) - 1) if counts[at] > counts[at + 1] <= counts[0])
     pauses = {at: deque[Line](maxlen=_MAX_PREAMBLE) for at in (-1, *returns, len(counts) - 1)}
-    for place, line in enumerate(log.lines(is_bare)):
+    for place, line in enumerate(_lines(log)):
         if (pause := pauses.get(progress.index_at(place))) is not None and "%|" not in line.text:
             pause.append(line)
     is_message = cache(_is_no_result)
@@ -146,7 +152,7 @@ def _of_a_long_opening(log: Log, preamble: Sequence[Line], steps: int) -> set[st
     if len(opening) < _LONG_OPENING or re.search(_FOLD, opening[0]):
         return set()
     known = set(opening)
-    times = Counter(filter(known.__contains__, map(wording, log.lines(is_bare))))
+    times = Counter(filter(known.__contains__, map(wording, _lines(log))))
     alike = sum(times[text] == times[opening[0]] for text in opening)
     return {opening[0]} if alike >= _LONG_OPENING and 3 * times[opening[0]] <= steps else set()
 

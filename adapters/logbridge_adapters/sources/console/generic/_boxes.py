@@ -97,6 +97,8 @@ def _row(rule: str, place: int, line: Line, text: str) -> _Row | None:
     if not found:
         return None
     name, printed = found[1] or found[3], found[2] or found[4]
+    if "/" in printed:  # `iteration/total | 10/1000`
+        name = name.rpartition("/")[0] or name
     return _Row(place, line, text, name if counter_role(name.rpartition("/")[2]) else "", printed)
 
 

@@ -26,9 +26,6 @@ from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, Collec
 _MAX_TRACKS = 20_000
 _SECTION_WORDS = 5
 _PREAMBLE_LINES = 1000
-_OWN_RANK = (
-    r"(?i)[\[(](?:rank|gpu|xla)[ :=_]{0,2}(\d{1,5})[\])]|^(?:rank|gpu)[ :=]{0,2}(\d{1,5}) ?[,|:]"
-)
 _BEST_HEADING = (
     r"(?i)\W*+(?:current )?best[ _](?:\w+ )?(?:metric|result|score|perf)\w*+(?: so far)?\W*+"
 )
@@ -41,16 +38,6 @@ _KERAS_BAR = (
     r"(?<![\d/])(\d{1,9})/(\d{1,9}) (?:- \d++s - \d++\w?s/step"
     rf"|(?:\[[=>.]{{10,60}}+\] -|{GLYPHS}) (?:ETA: \S++|\d++(?:s|:[\d:]++)(?: \d++\w?s/\w++)?)) - "
 )
-
-
-def lines_of(lines: Iterable[Line]) -> Iterator[Line]:
-    """Scripts name their own rank, as in `[rank 1]`, where no launcher does it for them."""
-    own_rank = compiled(_OWN_RANK).search
-    for line in lines:
-        if line.rank is None and (found := own_rank(line.text, 0, 120)):
-            text = line.text[: found.start()] + line.text[found.end() :]
-            line = line._replace(text=text or line.text, rank=found[1] or found[2])
-        yield line
 
 
 def collect(lines: Iterable[Line]) -> list[Collected]:

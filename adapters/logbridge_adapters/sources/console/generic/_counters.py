@@ -45,9 +45,14 @@ class Progress:
     def __len__(self) -> int:
         return len(self.places)
 
-    @cached_property
+    @property
     def restarts(self) -> int:
-        return count_falls(self.counts)
+        return len(self._returns)
+
+    @cached_property
+    def _returns(self) -> list[int]:
+        moves = zip(self.places[1:], pairwise(self.counts), strict=True)
+        return [place for place, (before, count) in moves if count < before]
 
     @property
     def leaps(self) -> bool:
@@ -58,6 +63,10 @@ class Progress:
     def index_at(self, place: int) -> int:
         """Of the count in force at a place; -1 before the first."""
         return bisect_right(self.places, place) - 1
+
+    def fit_at(self, place: int) -> int:
+        """How often the count has gone back by then. Several fits all end at the same count."""
+        return bisect_right(self._returns, place)
 
     def goes_on_after(self, index: int) -> bool:
         return 0 <= index < len(self) - 1 and self.counts[index + 1] > self.counts[index]

@@ -14,9 +14,10 @@ from logbridge.scanning.labels import Labels
 from logbridge.scanning.numbers import compiled
 from logbridge.sources import Line, Log
 from logbridge_adapters.sources.console.generic._banners import banner, wording
-from logbridge_adapters.sources.console.generic._collector import collect, lines_of
+from logbridge_adapters.sources.console.generic._collector import collect
 from logbridge_adapters.sources.console.generic._counters import Progress
 from logbridge_adapters.sources.console.generic._curves import Curve
+from logbridge_adapters.sources.console.generic._lines import lines_of
 from logbridge_adapters.sources.console.generic._names import name_values
 from logbridge_adapters.sources.console.generic._steps import Plan
 from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT

@@ -4,8 +4,9 @@ from logbridge.scanning import vocabulary
 from logbridge.scanning.labels import Value
 from logbridge.scanning.numbers import compiled
 from logbridge.sources import Log
-from logbridge_adapters.sources.console.generic._collector import collect, lines_of
+from logbridge_adapters.sources.console.generic._collector import collect
 from logbridge_adapters.sources.console.generic._curves import Curve
+from logbridge_adapters.sources.console.generic._lines import lines_of
 from logbridge_adapters.sources.console.generic._steps import Plan
 
 _EPISODE = r"\bep\b"

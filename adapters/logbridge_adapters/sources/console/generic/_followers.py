@@ -130,8 +130,8 @@ def take_turns(curve: Curve, positions: Sequence[object], notes: list[Note]) -> 
     return turns
 
 
-def is_crowded(curve: Curve, positions: Sequence[float] | None) -> bool:
-    return _are_crowded(_distinct_lines(curve, positions or bytes(len(curve))))
+def is_crowded(curve: Curve, positions: Sequence[object]) -> bool:
+    return _are_crowded(_distinct_lines(curve, positions))
 
 
 def shares_steps(curve: Curve) -> bool:

@@ -68,10 +68,12 @@ def without_idle_laps(heading: Curve, results: Curve, progress: Progress) -> Cur
 
 
 def _numbers_each(curve: Curve, results: Curve) -> bool:
-    """A number on a line of its own, as in `---- 3 ----`, once for each result."""
-    is_bare = curve.step and curve.step.is_nameless and len(curve.counts) == 1
-    is_bare = is_bare and not (curve.track.values or curve.track.kind.lead)
-    return bool(is_bare) and abs(len(curve) - len(results)) < 2
+    """Once for each result comes a bare `---- 3 ----`, or for each loss any `pass 3/20`."""
+    if not curve.step or len(curve.counts) > 1 or curve.track.values:
+        return False
+    is_bare = curve.step.is_nameless and not curve.track.kind.lead
+    has_total = curve.track.totals[curve.step][0] > 0 and results.track.has_loss
+    return (is_bare or has_total) and abs(len(curve) - len(results)) < 2
 
 
 def _rises_from_zero(curve: Curve) -> bool:

@@ -74,9 +74,7 @@ class Leaders:
             if not curve.step and not curve.track.validates
             if not (curve.is_bar and has_epoch_lines)
         ]
-        crowded = [
-            c for c in uncounted if not self._epochs or is_crowded(c, self._epochs.epochs_of(c))
-        ]
+        crowded = [c for c in uncounted if not self._epochs or self._crowds_epochs(c)]
         if not stepped and self._epochs:  # or they keep pace with a heading that has a step
             paces = {len(c) for c in everything if c.step and not c.track.values}
             crowded += [
@@ -103,6 +101,10 @@ class Leaders:
             if not stepped and self._epochs and not (has_epoch_lines and self._epochs.leaps):
                 return self._in_order(crowded)
         return self._with_steps(stepped)
+
+    def _crowds_epochs(self, curve: Curve) -> bool:
+        fits = map(self._epochs.fit_at, curve.places)
+        return is_crowded(curve, list(zip(self._epochs.epochs_of(curve) or (), fits, strict=True)))
 
     def _is_the_best(self, curve: Curve) -> bool:
         """Where there is no result, the best that a log has is a cost, an error or a score."""

@@ -157,7 +157,7 @@ class Plan:
             return []
         curve.steps = own
         # Training may have gone back and come to the same step again.
-        moments = map(self.progress.index_at, curve.places) if curve.fine else own
+        moments = map(self.progress.index_at if curve.fine else self.epochs.fit_at, curve.places)
         return take_turns(curve, list(zip(own, moments, strict=True)), self.notes)
 
     def _own_steps(self, curve: Curve) -> Sequence[int] | None:

@@ -6,6 +6,7 @@ from logbridge.scanning.labels import counter_role
 from logbridge.scanning.numbers import compiled, number
 from logbridge.scanning.shapes import without_header
 from logbridge.sources import Line
+from logbridge_adapters.sources.console.generic._groups import Groups
 
 _CELL_BORDERS = (r" {0,2}[|│┃]\s*", r" {0,2}\t\s*", r" {0,2}[,;]\s*", r"\s{2,}", r"[\s|│┃]+")
 _TITLE_BORDER = r"\s{2,}|[\t|│┃]"
@@ -30,10 +31,13 @@ class Tables:
         self._phases: list[str] = []
         """The header of a table that has a column for training and one for validation."""
         self._scores: list[str] = []
+        self._groups = Groups()
 
     def spell_out(self, text: str, line: Line, *, needs_counter: bool) -> str:
         """A message that is a table's row, as `name: cell` pairs. Any other stays as it is."""
         row = compiled(_SPEAKER).sub("", text).strip(_EDGES)
+        if "|" in row and (grouped := self._groups.spell_out(text, line)):
+            return grouped
         if row.endswith(")") and "|" not in row:  # printed tuples
             row = compiled(r"\(([^(),]*+,[^()]*+)\)").sub(lambda t: t[1].replace(",", " "), row)
         if "|" in row and (by_phase := self._by_phase(row)):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from logbridge.events import Note
-from logbridge.scanning.vocabulary import is_result
+from logbridge.scanning.vocabulary import is_measure, is_result
 from logbridge_adapters.sources.console.generic._counters import Progress, is_before_a_gap
 from logbridge_adapters.sources.console.generic._curves import Curve
 
@@ -22,7 +22,8 @@ def account_for(
     )
     account = list(filter(None, found))
     # A print can give each of its lines another shape, so that none of them repeats.
-    lone = [curve for curve in unread if len(curve) == 1 and _has_any(curve, names)]
+    measures = {one.name for track in tracks for one in track.values if is_measure(one.name)}
+    lone = [c for c in curves if len(c) == 1 and c.track not in tracks and _has_any(c, measures)]
     if len(lone) > max(_MANY_LINES, len(progress) / 10):
         text = "lines with results change their wording from one to the next, and were left out"
         account.append(Note(text, lone[0].track.first_line, len(lone), warning=True))

@@ -1,0 +1,76 @@
+"""A log's lines as the script meant them. A line's place is its index among these."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from logbridge.scanning.numbers import compiled
+from logbridge.scanning.shapes import message
+from logbridge.sources import Line
+
+_OWN_RANK = (
+    r"(?i)[\[(](?:rank|gpu|xla)[ :=_]{0,2}(\d{1,5})[\])]|^(?:rank|gpu)[ :=]{0,2}(\d{1,5}) ?[,|:]"
+)
+_EPOCH = r"(?:Epoch|epoch|Episode):? ?\[?(\d{1,9})"
+_RUN_ON = rf"(?:(?<=[\d%:.!a-z])|(?<=[\d%] )){_EPOCH}"
+_MAX_CHARACTERS = 1000
+
+
+def lines_of(lines: Iterable[Line]) -> Iterator[Line]:
+    return _with_headings_apart(map(_with_own_rank, lines))
+
+
+def _with_own_rank(line: Line) -> Line:
+    """Scripts name their own rank, as in `[rank 1]`, where no launcher does it for them."""
+    found = compiled(_OWN_RANK).search(line.text, 0, 120) if line.rank is None else None
+    if not found:
+        return line
+    text = line.text[: found.start()] + line.text[found.end() :]
+    return line._replace(text=text or line.text, rank=found[1] or found[2])
+
+
+class _Heading(NamedTuple):
+    """The first line that opens with an epoch."""
+
+    wording: str
+    epoch: int
+
+    def comes_again(self, found: re.Match[str], latest: int) -> bool:
+        """After a space, any epoch but the next may be the line's own, or the best one."""
+        is_spaced = found.string[found.start() - 1] == " "
+        due = (latest + 1,) if is_spaced else (self.epoch, latest, latest + 1)
+        return int(found[1]) in due and _wording(found.string[found.start() :]) == self.wording
+
+
+def _with_headings_apart(lines: Iterator[Line]) -> Iterator[Line]:
+    """After a print with no line end, the next epoch's first line must not lend it its number."""
+    opens = compiled(_EPOCH).match
+    for line in lines:
+        yield line
+        if found := opens(line.text):
+            yield from _apart(lines, _Heading(_wording(line.text), int(found[1])))
+        elif any(_run_ons(line.text)):  # the first count follows values, so that is its place
+            yield from lines
+
+
+def _apart(lines: Iterator[Line], heading: _Heading) -> Iterator[Line]:
+    opens, latest = compiled(_EPOCH).match, heading.epoch
+    for line in lines:
+        text = line.text
+        again = (one for one in _run_ons(text) if heading.comes_again(one, latest))
+        if found := opens(text) or next(again, None):
+            latest = int(found[1])
+            if at := found.start():
+                yield line._replace(text=text[:at].rstrip(), ending=line.ending or "\n")
+                line = line._replace(text=text[at:])
+        yield line
+
+
+def _run_ons(text: str) -> Iterable[re.Match[str]]:
+    if len(text) > _MAX_CHARACTERS or "%|" in text or not ("poch" in text or "pisode" in text):
+        return ()
+    return (one for one in compiled(_RUN_ON).finditer(text) if message(text[: one.start()]))
+
+
+def _wording(text: str) -> str:
+    return re.sub(r"[-+\d.\s]++(?:e[-+]\d++)?", "", text[:_MAX_CHARACTERS])

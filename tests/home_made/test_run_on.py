@@ -1,0 +1,33 @@
+"""A print with no line end, which the next epoch's first line runs onto."""
+
+import pytest
+
+from home_made.prints import ACC, LOSS, curves, thrice
+
+
+@pytest.mark.parametrize("ending", ["", " ", " - other metrics:", "===> saved it"])
+def test_a_heading_does_not_lend_its_number_to_the_values_before_it(read, ending):
+    [run] = read("".join(f"Epoch {n}/3\nloss: {LOSS[n]}{ending}" for n in LOSS) + "\n")
+    assert curves(run) == {"loss": LOSS}
+
+
+def test_nor_does_a_line_with_values_of_its_own(read):
+    [run] = read("".join(f"Epoch {n} loss: {LOSS[n]}\nval acc: {ACC[n]}% " for n in LOSS) + "\n")
+    assert curves(run) == {"loss": LOSS, "val acc": ACC}
+
+
+@pytest.mark.parametrize(
+    "epoch",
+    [
+        "loss: {loss} Epoch {n}\nEpoch {n}",
+        "Epoch {n}\nloss: {loss} Epoch {n}",
+        "Epoch {n}\nloss: {loss}\nBest loss: 0.1 Epoch 1",
+    ],
+)
+def test_a_counter_that_belongs_at_a_lines_end_stays_there(read, epoch):
+    assert curves(read(thrice(epoch))[0]) == {"loss": LOSS}
+
+
+def test_a_stray_character_before_an_epoch_loses_no_point(read):
+    [run] = read(thrice("epoch: {n} loss: {loss}").replace("epoch: 2", "hepoch: 2"))
+    assert curves(run) == {"loss": LOSS}
