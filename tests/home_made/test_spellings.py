@@ -565,3 +565,9 @@ def test_scores_on_a_line_of_their_own_need_no_known_name_and_no_colon(read, lin
 def test_a_date_with_one_hyphen(read):
     [run] = read(thrice("2021-0315 09:30:0{n} INFO epoch {n} loss {loss}"), timezone=UTC)
     assert run.start == 1615800601
+
+
+@pytest.mark.parametrize("name", ["Time (mins)", "Acc (top1)"])
+def test_one_word_in_brackets_after_a_comma_is_no_list_of_names(read, name):
+    [run] = read(thrice("step {n} loss: {loss}, " + name + ": {acc}"))
+    assert curves(run) == {"loss": LOSS, name: ACC}

@@ -464,3 +464,29 @@ def test_costs_whose_lines_all_differ_are_warned_of(read):
     tags = ["aa", "aa", *(a + b for a in "bcdefg" for b in "bcdefg")]
     [run] = read("".join(f"[{tag}] Epoch: {n}, Cost: 4.{n}5\n" for n, tag in enumerate(tags)))
     assert any(note.warning and "change their wording" in note.text for note in run.notes)
+
+
+def test_steps_that_are_left_count_nothing(read):
+    lines = (f"step {n}: loss 0.{n}\n{9 - n} steps left (avg speed: 2.{n})\n" for n in (1, 2, 3))
+    assert curves(read("".join(lines))[0])["avg speed"] == {1: 2.1, 2: 2.2, 3: 2.3}
+
+
+def test_a_heading_can_spell_the_counter_out(read):
+    [run] = read(thrice("iter {n}00 loss {loss}\nevaluation at iteration {n}82\ntest acc: {acc}"))
+    assert curves(run)["test acc"] == {100 * n + 82: acc for n, acc in ACC.items()}
+
+
+def test_a_second_stage_in_each_of_several_fits(read):
+    epochs = "".join(f"Epoch {n}00 | Loss: 5.{n}\n" for n in range(1, 10))
+    polish = "".join(f"L-BFGS iteration {n} | Loss: 0.{n}\n" for n in range(1, 7))
+    [run] = read((epochs + polish) * 3)
+    assert {name: list(one.steps) for name, one in run.series.items()} == {
+        "Loss": [*range(100, 1000, 100)] * 3,
+        "L-BFGS/Loss": [*range(1, 7)] * 3,
+    }
+
+
+def test_attempts_within_one_epoch_are_no_validation(read):
+    attempt = thrice("epoch: 1, {n}/125, loss: {loss}")
+    [run] = read("epoch: 1, 1/188, loss: 5.5\n" + attempt * 2)
+    assert list(run.series["loss"].steps) == [1, 1, 2, 3, 1, 2, 3]

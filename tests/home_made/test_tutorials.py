@@ -165,3 +165,15 @@ def test_a_count_of_samples_that_falls_at_a_short_last_batch(read):
 )
 def test_wordings_that_only_look_like_those(read, template):
     assert curves(read(thrice(template))[0])["loss"] == LOSS
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "1m 2{n}s (- 19m 26s) ({n}000 {n}%) {loss:.4f}",
+        "[0m {n}s ({n}000 {n}%) {loss:.4f}]\nWhat is the",
+        "{n}000 {n}% (0m {n}2s) {loss:.4f} Ito / Japanese ✓",
+    ],
+)
+def test_the_nameless_loss_of_pytorchs_sequence_tutorials(read, line):
+    assert curves(read(thrice(line))[0]) == {"loss": {1000 * n: one for n, one in LOSS.items()}}

@@ -31,6 +31,7 @@ _ALSO_A_VALUE = r"(?i)e|gen|cycle|batch|update"  # epsilon, a GAN's losses, dura
 _NAMED_AFTER = (
     r"(?i) (epochs?|iterations?|iters?|steps?|updates?|episodes?|rounds?|batches|(?:ex|s)amples)\b"
 )
+_TO_GO = r" \w++ (?:left|remaining|to go)\b"
 _FACTORS = {"k": 10**3, "K": 10**3, "M": 10**6}
 
 
@@ -251,6 +252,8 @@ class _Reader:
         is_value = not whole or (self._found.values and self._found.counters and len(label) < 4)
         opens_line = gap == 0 and label.lower() in ("batch", "update")
         if is_value and not (unit or opens_line) and compiled(_ALSO_A_VALUE).fullmatch(label):
+            return False
+        if not label and compiled(_TO_GO).match(gaps.texts[last + 1]):
             return False
         if gaps.is_in_list(gap) and label[-1:] in ("s", "S"):  # `steps: (600, 800)` is a schedule
             return False

@@ -74,6 +74,9 @@ _RESPELLINGS = (
         r"round 0, loss: \1 ",
     ),
     ("oss ", r"^([A-Za-z ]{0,20}[Ll]oss \d++) (?=-?\d++\.\d++(?!%|\w*+/))", r"\1: "),  # Tacotron
+    # PyTorch's tutorials on sequences, which give their loss no name
+    ("%) ", r"(?:(?<=s\) )|(?<=\ds ))\((\d++) \d++%\) (?=\d++\.\d{4}\]?$)", r"iter \1 loss "),
+    ("% (", r"^(\d++) ++\d++% \(\d++m \d++s\) (\d++\.\d{4}) .* [✓✗].*", r"iter \1 loss \2"),
     ("=Final=", r"^@?=++Final=++ (?=Epoch)", ""),  # BiRefNet, after each epoch
     ("Tot: ", rf"(?:Step|Tot): {_DURATION} \| (?:Tot|Step): {_DURATION}", "|"),  # Torch's bar
     ("orrect:", r"(?<=orrect:)\s*+\d++/\d++ = (?=[\d.]++%)", " "),

@@ -125,9 +125,12 @@ class Leaders:
         return stepped
 
     def _follows_the_epochs(self, curve: Curve) -> bool:
-        """It runs once, after epochs that have printed their results with no steps."""
-        first, last = (self._epochs.index_at(curve.places[at]) for at in (0, -1))
-        return not curve.epoch and self._epochs.has_results and first == last > 0
+        """It runs once in each fit, after epochs that have printed their results with no steps."""
+        epochs = self._epochs
+        visited = set(map(epochs.index_at, curve.places))
+        ends_fits = all(at == len(epochs) - 1 or epochs.begins_anew_after(at) for at in visited)
+        is_once = len(visited) == 1 or (ends_fits and curve.track.has_loss)
+        return not curve.epoch and epochs.has_results and is_once and min(visited) > 0
 
     def _finds_counter(self, curve: Curve) -> bool:
         """Whatever its word, a number is the counter if it keeps rising by the same amount."""
@@ -150,7 +153,8 @@ class Leaders:
         if curve.epoch or not movement(curve.counts[curve.step]).falls:
             return False
         visited = set(map(self._epochs.index_at, curve.places))
-        return len(visited) > 1 and 3 * len(visited) < max(visited) - min(visited)
+        is_seldom = len(visited) > 1 and 3 * len(visited) < max(visited) - min(visited)
+        return is_seldom and not self._follows_the_epochs(curve)
 
     def _first_passes(self, curve: Curve) -> Curve:
         """Where the count starts again in most epochs, the same line also reports validation."""
@@ -167,7 +171,7 @@ class Leaders:
             kept += range(lines[0], again)
             passes += 1
             if again <= lines[-1]:
-                is_of_other_data = totals[again] != totals[lines[0]]
+                is_of_other_data = totals[again] != totals[again - 1]
                 repeated += passes > 1 or is_of_other_data
                 signs += 2 if is_of_other_data else 1
         if signs < 2 or 2 * repeated < passes - 1:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import starmap
 
 from logbridge.events import Note
+from logbridge.scanning.labels import Counter
 from logbridge.scanning.numbers import compiled
 from logbridge_adapters.sources.console.generic._bars import with_settled_bars
 from logbridge_adapters.sources.console.generic._counters import (
@@ -129,11 +130,11 @@ class Plan:
     def _other_sightings(self, curves: list[Curve]) -> list[Counted]:
         """`Evaluating at step 500` places the lines below it better than the last training line."""
         led = {leader.track for leader in self._leaders}
-        labels = {leader.step.label.lower() for leader in self._leaders if leader.step}
+        labels = {_stem(leader.step) for leader in self._leaders if leader.step}
         return [
             (curve, curve.counts[curve.step])
             for curve in (curves if self.progress.is_printed else ())
-            if curve.step and curve.step.role == "step" and curve.step.label.lower() in labels
+            if curve.step and curve.step.role == "step" and _stem(curve.step) in labels
             if curve.track not in led and not self._moves_by_itself(curve)
         ]
 
@@ -223,3 +224,8 @@ class Plan:
         is_flushed = -1 <= reached - counts[-1] < counts[-1] - counts[-2]
         is_flushed = is_flushed and all(leader.is_bar for leader in self._leaders)
         return moves.falls > 0 or (len(set(positions)) == 1 and not is_flushed)
+
+
+def _stem(counter: Counter) -> str:
+    """`iter` and `Iteration` are one counter."""
+    return counter.label.lower().removesuffix("ation")
