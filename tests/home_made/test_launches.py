@@ -485,3 +485,11 @@ def test_the_closing_lines_of_many_fits_do_not_share_an_epoch(read, closing):
     assert list(run.series["loss"].steps) == [1, 2, 3] * 6
     assert run.steps_from.startswith("`Epoch`")
     assert not any(note.warning and "many times" in note.text for note in run.notes)
+
+
+def test_a_numbered_path_is_no_banner(read):
+    assert len(read("".join(f"Training on ./data/subject{n}.npz\n{TRAINING}" for n in "123"))) == 1
+
+
+def test_two_early_resumes_at_step_one_stay_in_their_run(read):
+    assert len(read(f"ready\nEpoch 0 loss 5.5\nready\nEpoch 1 loss 4.5\nready\n{TRAINING}")) == 1

@@ -31,3 +31,8 @@ def test_a_counter_that_belongs_at_a_lines_end_stays_there(read, epoch):
 def test_a_stray_character_before_an_epoch_loses_no_point(read):
     [run] = read(thrice("epoch: {n} loss: {loss}").replace("epoch: 2", "hepoch: 2"))
     assert curves(run) == {"loss": LOSS}
+
+
+def test_a_tag_before_an_epoch_stays_with_it(read):
+    [run] = read(thrice("epoch:{n} loss:{loss}\nteacher:epoch:{n} loss:{acc}"))
+    assert curves(run) == {"loss": LOSS, "teacher/loss": ACC}

@@ -571,3 +571,13 @@ def test_a_date_with_one_hyphen(read):
 def test_one_word_in_brackets_after_a_comma_is_no_list_of_names(read, name):
     [run] = read(thrice("step {n} loss: {loss}, " + name + ": {acc}"))
     assert curves(run) == {"loss": LOSS, name: ACC}
+
+
+def test_names_that_stand_alone_in_brackets(read):
+    [run] = read(thrice("[epoch]: {n}, [loss]: {loss}, (acc): {acc}"))
+    assert curves(run) == {"loss": LOSS, "acc": ACC}
+
+
+def test_a_name_that_begins_like_a_month_is_no_date(read):
+    [run] = read(thrice("Epoch {n} Decoder 123{n}.5 loss {loss}"))
+    assert curves(run) == {"Decoder": {1: 1231.5, 2: 1232.5, 3: 1233.5}, "loss": LOSS}

@@ -436,7 +436,8 @@ def test_a_seldom_result_above_the_first_count_is_from_before_training(read):
             "Loss at step {step} of the net on the 50 images: {loss}",
             "Loss of the net on the 50 images",
         ),
-        ("step {step:_} loss {loss}", "loss"),
+        ("Val loss at seen={step}00, epoch={step}: {loss}", "Val loss"),
+        ("{step}/9000 time remaining: 00:11:00 loss: {loss}", "loss"),
         ("step {step} mean loss across 8 workers: {loss}", "mean loss across 8 workers"),
         ("step {step} loss per step (k=5): {loss}", "loss per step"),
         ("[{step}/9000] Training\nloss: {loss}", "loss"),
@@ -490,3 +491,29 @@ def test_attempts_within_one_epoch_are_no_validation(read):
     attempt = thrice("epoch: 1, {n}/125, loss: {loss}")
     [run] = read("epoch: 1, 1/188, loss: 5.5\n" + attempt * 2)
     assert list(run.series["loss"].steps) == [1, 1, 2, 3, 1, 2, 3]
+
+
+def test_an_epoch_in_brackets_does_not_name_the_count_before_it(read):
+    lines = (f"{n}00/300 (epoch {e}), loss = 0.{e}{n}\n" for e in (1, 2) for n in (1, 2, 3))
+    assert list(curves(read("".join(lines))[0])["loss"]) == [*range(100, 700, 100)]
+
+
+@pytest.mark.parametrize("batch", ["batch {}", "[{}/8]"])
+def test_the_test_batches_of_several_fits_are_no_second_stage(read, batch):
+    epochs = "".join(f"Epoch {n} loss 5.{n}\n" for n in range(1, 21))
+    batches = "".join(f"{batch.format(n)} loss 0.{n}\n" for n in range(1, 9))
+    [run] = read((epochs + batches) * 3)
+    assert {name: list(one.steps) for name, one in run.series.items()} == {
+        "loss": [*range(1, 21)] * 3
+    }
+
+
+def test_an_outer_iteration_is_not_the_inner_one(read):
+    [run] = read(thrice("iter {n}00 loss {loss}\nIteration {n} done\nval acc: {acc}"))
+    assert curves(run)["val acc"] == {100 * n: acc for n, acc in ACC.items()}
+
+
+def test_a_tally_that_rises_unevenly_counts_nothing(read):
+    tallies = enumerate((500, 640, 700, 760, 790, 801), 1)
+    [run] = read("".join(f"loss: 0.{9 - n}\nGot {k} / 1000 correct\n" for n, k in tallies))
+    assert list(curves(run)["loss"]) == [1, 2, 3, 4, 5, 6]

@@ -272,3 +272,10 @@ def test_the_shapes_of_caffes_layers_are_no_lost_results(read):
     [run] = read(layers + thrice("Iteration {n}, loss = {loss}"))
     assert curves(run) == {"loss": LOSS}
     assert not any(note.warning for note in run.notes)
+
+
+def test_groups_of_columns_whose_titles_have_two_words(read):
+    header = "Epoch  LR | Train Loss  Train Acc | Val Loss  Val Acc\n"
+    found = curves(read(header + thrice("{n}/9  0.01 | 1{loss}  1{acc} | {loss}  {acc}"))[0])
+    assert list(found) == ["LR", "Train Loss", "Train Acc", "Val Loss", "Val Acc"]
+    assert (found["Val Loss"], found["Val Acc"]) == (LOSS, ACC)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from logbridge.events import Clock
-from logbridge.reading.clocks import time_in_name
+from logbridge.reading.clocks import parse_time, time_in_name
 
 TIMES = [datetime(2023, 4, 17, 13, 2, 3, tzinfo=UTC) + timedelta(seconds=377 * n) for n in range(6)]
 LOSSES = [0.95, 0.85, 0.75, 0.65, 0.55, 0.45]
@@ -43,7 +43,7 @@ def test_in_a_header(read, spelling, header):
     assert list(map(minute, run.series["loss"].times)) == [f"{at:%F %R}" for at in TIMES]
 
 
-@pytest.mark.parametrize("spelling", ["%H_%M_%S", "%m%d_%H%M%S", "%m-%d %H:%M", "%m%d %H:%M:%S"])
+@pytest.mark.parametrize("spelling", ["%H_%M_%S", "%m%d_%H%M%S", "%m-%d %H:%M", "%m%d %I:%M:%S %p"])
 def test_in_a_header_with_no_year(read, spelling):
     [run] = read(headed("[{}] ", spelling), start_time=datetime(2023, 4, 17, 13, tzinfo=UTC))
     assert points(run) == {"loss": ([1, 2, 3, 4, 5, 6], LOSSES)}
@@ -91,3 +91,17 @@ def test_a_large_count_is_no_stamp(read):
 )
 def test_in_a_name(name, seconds):
     assert time_in_name(name) == Clock(2024, 3, 4, seconds)
+
+
+@pytest.mark.parametrize("line", ["[0{n}10 00:01:1{n}] ", "130{n}10 12:00:0{n} "])
+def test_a_step_and_its_elapsed_time_are_no_stamp(read, line):
+    [run] = read("".join(f"{line.format(n=n)}loss 0.{n}\n" for n in range(1, 7)))
+    assert [step % 1000 for step in run.series["loss"].steps] == [*range(110, 710, 100)]
+
+
+@pytest.mark.parametrize(
+    ("text", "time"),
+    [("2023-04-07_13-02", Clock(2023, 4, 7, 46920)), ("2001-09-08T20:46-05:00", 999999960)],
+)
+def test_a_minute_is_no_zone_and_a_zone_no_second(text, time):
+    assert parse_time(text) == time

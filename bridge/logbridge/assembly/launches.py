@@ -70,7 +70,7 @@ class _Run:
             return True
         if step == 1 and self.first == 0:  # there may be only a measurement before training at 0
             is_unmeasured = self.names_at_one - self.first_names >= row.values.keys()
-            return is_unmeasured or self.was_launched_at_one
+            return is_unmeasured or (self.was_launched_at_one and self.last > 2)
         return step < self.first or 1 < step <= min(interval, self.last)
 
     def is_still_beginning(self, rows: list[Row]) -> bool:

@@ -43,6 +43,8 @@ _UNIT_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 1e-3, "us": 1e-6,
 def parse_time(text: str, *, day_first: bool = False) -> Time | None:
     """The time that is all of `text`. `day_first` settles `03/04/2024`."""
     found = re.fullmatch(rf"(?:[A-Z][a-z]{{2}},? )??{_CLOCK}", text.strip())
+    if not found and re.fullmatch(YEAR_FIRST, text.strip()):
+        found = re.fullmatch(_CLOCK, usual(text.strip()))
     if found:
         return _time(found, day_first)
     try:
@@ -118,7 +120,7 @@ def is_day_first(dates: Collection[tuple[int, int]]) -> bool | None:
 def time_in_name(name: str) -> Clock | None:
     """The date and time in a file or folder name, such as `20240131_235959`."""
     found = re.search(rf"(?<!\d)(?:{YEAR_FIRST})", name.replace(" ", "_"))
-    time = parse_time(usual(found[0])) if found else None
+    time = parse_time(found[0]) if found else None
     return time if isinstance(time, Clock) else None
 
 

@@ -62,4 +62,4 @@ def find_folding(rows: Sequence[str]) -> Folding | None:
 
 
 def _opening(row: str) -> str:
-    return re.sub(r"\d", "0", row[:_OPENING])
+    return re.sub(r"[\d ]*\d", "0", row[: 3 * _OPENING])[:_OPENING]

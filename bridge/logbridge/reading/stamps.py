@@ -5,7 +5,9 @@ import re
 _MONTH, _DAY = r"(?:0[1-9]|1[0-2])", r"(?:[0-2]\d|3[01])"
 _HOUR, _SIXTY = r"(?:[01]\d|2[0-3])", r"[0-5]\d"
 _MINUTES = rf"{_HOUR}[-_.:h]?{_SIXTY}(?!\d|[-_.:m]\d)"
-_SECONDS = rf"{_HOUR}[-_.:h]?{_SIXTY}[-_.:m]?{_SIXTY}(?!\d)(?:s\b)?"
+# With one separator throughout, since the `-05` of `13:02-05:00` is a zone.
+_AFTER_HOUR = "|".join(f"{gap}{_SIXTY}{gap}{_SIXTY}" for gap in ("", "-", "_", r"\.", ":"))
+_SECONDS = rf"{_HOUR}(?:{_AFTER_HOUR}|h{_SIXTY}m{_SIXTY}s?)(?!\d)"
 _TIME = rf"(?:{_SECONDS}|{_MINUTES})"
 # Two numbers with a space between them may well be columns.
 _THEN = r"(?:[-_T]|--| (?=\d\d(?:[-_:h]|\.\d\d\.\d)))"
@@ -18,13 +20,13 @@ YEAR_FIRST = (
 """Those that can be read only one way."""
 STAMP = (
     rf"(?=\d\d[\d_.-])(?:{YEAR_FIRST}|{_DAY}[-_]{_DAY}[-_]20\d\d{_THEN}{_TIME}"
-    rf"|(?:1[3-9]|[23]\d)(?:{_MONTH}{_DAY}|[-_]{_MONTH}[-_]{_DAY}){_THEN}{_SECONDS})"
+    rf"|(?:1[3-9]|[23]\d)(?:{_MONTH}{_DAY}(?! )|[-_]{_MONTH}[-_]{_DAY}){_THEN}{_SECONDS})"
 )
 """It has no groups."""
 LONE_STAMP = rf"(?<![\w/.-]){STAMP}(?![-_/]\w|\.[A-Za-z])"
 """One that is no part of a path."""
 PARTIAL_STAMP = (
-    rf"{_MONTH}{_DAY}[ -]{_HOUR}:\d\d:\d\d(?= [AP]M|\])|{_MONTH}{_DAY}_{_SECONDS}"
+    rf"{_MONTH}{_DAY}[ -]{_HOUR}:\d\d:\d\d(?= [AP]M| @)|{_MONTH}{_DAY}_{_SECONDS}"
     rf"|{_MONTH}-{_DAY} {_HOUR}:\d\d(?=[ \]])|{_HOUR}_{_SIXTY}_{_SIXTY}(?![\w-])"
 )
 """With no year. Only at the start of a line is it sure to be a time."""

@@ -48,7 +48,8 @@ class Gaps:
         end = self._end_of_list(gap)
         if bracketed := compiled(_BRACKETED_NAMES).search(self.texts[gap][-400:]):
             names = [name.strip() for name in bracketed[1].split(",")]
-            return names if len(names) == end - gap > 1 else []
+            ends_a_name = len(names) == 1 and self.before(gap)[-1].endswith(")")
+            return names if len(names) == end - gap and not ends_a_name else []
         if self.is_in_list(gap):
             return []
         if {*self.units[gap:end]} - {"", "%"}:  # a duration or a rate follows the value

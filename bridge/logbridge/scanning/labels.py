@@ -31,7 +31,8 @@ _ALSO_A_VALUE = r"(?i)e|gen|cycle|batch|update"  # epsilon, a GAN's losses, dura
 _NAMED_AFTER = (
     r"(?i) (epochs?|iterations?|iters?|steps?|updates?|episodes?|rounds?|batches|(?:ex|s)amples)\b"
 )
-_TO_GO = r" \w++ (?:left|remaining|to go)\b"
+_TO_GO = rf"(?i) (?:{STEP}|{EPOCH}) (?:left|remaining|to go)\b"
+_BRACKETED_WORD = r"^ \((\w++)\)"
 _FACTORS = {"k": 10**3, "K": 10**3, "M": 10**6}
 
 
@@ -259,7 +260,7 @@ class _Reader:
             return False
         label = label.removesuffix(" is") if last > gap else label  # `Epoch is [1/9]`
         before, _, final = label.rpartition(" ")
-        following = "".join(phrases(gaps.texts[last + 1].removeprefix(" ("))[:1])
+        following = phrases(compiled(_BRACKETED_WORD).sub(r" \1", gaps.texts[last + 1]))[0]
         role = counter_role(label)
         if role is None and whole and not compiled(r"(?i)\b(?:per|each|every|\d+)$").search(before):
             if role := counter_role(final):

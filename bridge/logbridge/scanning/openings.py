@@ -56,7 +56,7 @@ _OF_THE_JOB = (
     r"(?i)\W*+(?:(?:job |training )?start\w*(?: time| at| on)?|(?:current )?time):? \[?|wandb: .*"
 )
 _OF_SOMETHING_ELSE = (
-    r"(?i)data|from|checkpoint|ckpt|saved|pretrained|resum|period|window|buil[dt]"
+    r"(?i)data|from|checkpoint|ckpt|saved|pretrained|load|resum|period|window|buil[dt]"
     r"|数据|データ|데이터"
 )
 _FIELD = r"(?i)[# ]*+(?:timestamp|datetime|generated)"

@@ -41,7 +41,8 @@ _RESPELLINGS = (
     ),
     (
         "=",
-        r"(?i)\b(loss|cost|accuracy) (?:after|at|for) ((?:\w++=\d++,? ?){2,4}+):(?= ?[-\d])",
+        r"(?i)\b((?:[a-z]++ )?(?:loss|cost|accuracy)) (?:after|at|for) "
+        r"((?=[^:]{0,80}(?:epoch|step|iter))(?:\w++=\d++,? ?){2,4}+):(?= ?[-\d])",
         r"\2 \1:",
     ),
     (

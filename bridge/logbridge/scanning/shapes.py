@@ -13,7 +13,7 @@ MAX_SHAPE_CHARACTERS = 8000
 _SOURCE_LINE = (
     r"[\w./\\-]{1,200}\.(?:py|cc|cpp|lua)\b(?::[a-z_]\w*+(?:\(\))?(?=:))?"
     r"(?:(?:[:,\[(][ \[(]{0,2}| [\[(]|[ -]{1,3}(?=line))(?:line:? ?)?\d++(?!/)[\])]?"
-    r"| \d++(?=[\]):])| - (?:[\w<>]++ - )?\d++(?= -(?: |$)))?"
+    r"| \d++(?=[\]):])| - (?:(?!epoch |step |iter )[a-z_<][\w>]*+ - )?\d++(?= -(?: |$)))?"
 )
 _HEADER = (
     r"[IWEF]\d{4,8} [\d:.]{8,18} +\d+ \S{1,200}\] "  # glog
@@ -39,16 +39,16 @@ _HEADER_PARTS = (
     r"[\])]?[ |:-]*+){1,3}|\[\d\d:\d\d:\d\d(?:[.,]\d++)?\] "
 )
 _MONTH = f"(?:{'|'.join(map(str.title, MONTHS))})"
-_UNDERSCORED = r"[1-9]\d{0,2}(?:_\d{3})++(?![\w.])"
+_LONG_MONTH = "January|February|March|April|June|July|August|September|October|November|December"
 # Digits that are no quantity. Each of these is skipped as a whole.
 _NOISE = "|".join(
     (
         rf"(?:{STAMP})(?:[.,]\d++)?|\d\d(?:[-_]\d\d){{2,}}+(?![\d.])(?! \d\d?:)",
-        rf"(?!{_UNDERSCORED})\d++(?:_\d++)++",
+        r"\d++_\d++(?:_\d++)++",
         r"\d{4}[-/.]\d\d?[-/.]\d\d?(?![\d.])T?|\d\d?[-/.]\d\d?[-/.]\d{4}(?![\d.])",
         r"\d[\d.]{4,40}+-\d\d-\d\d[ T]\d\d:[\d:.,]++",  # a message cut into a number
         r"(?<!poch )\d\d[-/]\d\d(?:[-/]\d\d)?(?= \d\d:\d\d:)",
-        rf"\d\d? (?:[A-Z][a-z]{{2}}|{_MONTH}[a-z]{{1,6}}) \d{{4}}",
+        rf"\d\d? (?:[A-Z][a-z]{{2}}|{_LONG_MONTH}) \d{{4}}",
         rf"(?:(?<={_MONTH} )|(?<={_MONTH}  ))\d\d? \d\d:\d\d:\d\d(?: 20\d\d)?",
         r"(?:\d+ days?, )?\d++:(?:\d\d?:\d\d?(?:[.,]\d++)?|\d\d(?![\d.]))(?: ?[AP]M\b)?",
         r"(?:\d++(?:\.0++)?+ ?(?:d|days?|h|hrs?|hours?|m|mins?|minutes?)(?: and |[ :,]{0,2})){1,3}"
@@ -89,16 +89,17 @@ _NUMBER = "|".join(
         rf"(?<![\w.@^])(?<!@ )(?<![^\W\d]-)(?<![A-Z@]\d\d-)(?<!\.5-)(?<!\.50-)"
         r"(?:(?<![-+])[-+])?"
         rf"(?!{_WINDOW}|{_CUTOFF})(?:(?i:{_OF_A_NAME})|(?=\d++(?:\.\d|%)))"
-        rf"(?:{_UNDERSCORED}|{_DIGITS}(?:\.\d++|\.(?=[,)\]e]))?+|\.\d++)(?:[eE][-+]?\d++)?+"
+        rf"(?:{_DIGITS}(?:\.\d++|\.(?=[,)\]e]))?+|\.\d++)(?:[eE][-+]?\d++)?+"
         r"(?!(?:D|d|-(?!th)\w+) \w)(?!(?<=[|,;] \d)(?:[A-Z]{2}|[Dd]_)\w*+:)"
         r"(?!(?<=\s[23])(?<!poch \d)(?<!iter \d)(?<!step \d)d_)",
-        r"(?<![\w.])[-+]?(?i:nan|inf)(?:\b|(?=dB\b))(?! ?[:=] ?\S)",
+        r"(?<![\w.])[-+]?(?i:nan|inf)(?:\b|(?=dB\b))(?! ?[:=] ?[^\s=|])",
         # Glued to its name: `epoch12`, `E100/500`, `loss0.25`
         r"(?i:(?<=epoch)|(?<=\bepoch[_-])|(?<=step)|(?<=iter)|(?<=batch)|(?<=episode)|(?<=\bep))"
         r"\d++(?![A-Za-z_.])|(?<=[A-Z])\d++(?=/\d)|(?<=^E)\d++(?= \|)"
         r"|(?<=^[BEI])[1-9]\d{2,}+(?= )"  # a padded counter that has filled its width
         r"|(?<=[\u4e00-\u9fff])\d++(?:\.\d++)?+",
-        r"(?i:(?<=loss)|(?<=acc)|(?<=accuracy)|(?<=lr))\d++\.\d++(?:e[-+]?\d++)?+(?![:=.\w])",
+        r"(?i:(?<=loss)|(?<=acc)|(?<=accuracy)|(?<=lr))"
+        r"(?:\d++\.\d++(?:e[-+]?\d++)?+|nan)(?![:=.\w])",
     )
 )
 _TOKEN = rf"(?=[-+./\dnNiI])(?:(?<![\d.])(?:{_NOISE})|({_NUMBER}))"
@@ -136,7 +137,7 @@ def split(text: str) -> tuple[Shape, list[str]]:
     if len(text) > MAX_SHAPE_CHARACTERS and len(parts) > 1:
         del parts[-2:]  # the last number may be cut
     printed = parts[1::2]
-    whole = [number and number.replace(",", "").replace("_", "").isdigit() for number in printed]
+    whole = [number and number.replace(",", "").isdigit() for number in printed]
     return Shape(tuple(parts[::2]), tuple(whole)), printed
 
 

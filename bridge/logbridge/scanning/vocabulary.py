@@ -34,7 +34,7 @@ _RESULT = (
     r"|p[eé]rdida|perte|perda|verlust|acur[aá]cia|exactitud"
     r"|r[eé]compens[ae]|belohnung|наград|奖励|報酬|보상"
     r"|损失|損失|准确|準確|精度|正确率|正解率|손실|정확도|потер|точность"
-    r"|\b(?:v|t|tr|val|train|test)?(?:acc|ppl|perp|xent|nll|bpc|bpb|elbo|kld?|f1|auc|auroc|rocauc|auprc?|m?ap|m?iou"
+    r"|\b(?:v|t|tr|val|train|test|top\d)?(?:acc|ppl|perp|xent|nll|bpc|bpb|elbo|kld?|f1|auc|auroc|rocauc|auprc?|m?ap|m?iou"
     r"|dice|r?mse|mae|mape|r2|psnr"
     r"|ssim|fid|bleu|rouge|wer|cer|eer|ndcg|mrr|hits?|prec|top(?! (?:[knp]|shape)\b)|bce|l1)\d*\b"
     r"|^ce$|^evaluation over \d+ episodes$"

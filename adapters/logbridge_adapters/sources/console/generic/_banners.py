@@ -33,7 +33,8 @@ _CLOCK = (
     r"\d++(?:[-_:./]\d++){2,}(?:[T |]\d\d:[\d:.,]++)?"
     r"|[A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]?\d [\d:]{8}(?: [A-Z]{3,4})? \d{4}"
 )
-_PATH = r"(?<!\S)(?!\S*(?i:fold|split))\.{0,2}+/[^\s/]++/\S++"
+# A path with a number may be that of a loop's turn.
+_PATH = r"(?:(?<= from )(?=/)|(?<!\S)(?!\S*\d))(?!\S*(?i:fold|split))\.{0,2}+/[^\s/]++/\S++"
 _PASSING = rf"(?:(?: -|:)? )?(?:{_CLOCK})|\d{{8,}}|{_PATH}"
 _WHOLE = r"(?<![\d.])\d{1,9}(?![\d.])"
 _DEVICE = r"(?i)\b(?:cpu|cuda|gpu|mps)(?:[: ]\d++)?\b"

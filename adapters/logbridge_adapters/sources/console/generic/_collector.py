@@ -216,7 +216,7 @@ def _parts(text: str) -> Iterator[tuple[str, tuple[int, int] | None]]:
     end = 0
     for bar in bars(text):
         end = bar.end
-        if bar.postfix or any(map(str.isdigit, bar.label)):
+        if bar.postfix or any(map(str.isdigit, bar.label)) or "nan" in bar.label:
             yield f"{bar.label} | {bar.postfix}", (bar.done, bar.total or 0)
     if not end and " - " in text and (keras := compiled(_KERAS_BAR).search(text)):
         yield f"{text[: keras.start()]} | {text[keras.end() :]}", (int(keras[1]), int(keras[2]))

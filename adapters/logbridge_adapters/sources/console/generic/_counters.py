@@ -83,6 +83,16 @@ class Progress:
         at = self.index_at(curve.places[index])
         return at == self.index_at(launch) and self.begins_anew_after(at)
 
+    def has_room_for(self, heading: Curve) -> bool:
+        """Each of its steps lies between the counts around it, so it is this counter, renamed."""
+        if not heading.step or heading.track.values or len(heading) < 2:
+            return False
+        around = (self.counts[max(0, at) : at + 2] for at in map(self.index_at, heading.places))
+        return all(
+            near and near[0] <= step and (len(near) == 1 or step <= near[1] or near[1] < near[0])
+            for step, near in zip(heading.counts[heading.step], around, strict=True)
+        )
+
     def changes_at(self, place: int) -> bool:
         index = self.index_at(place)
         return index >= 0 and self.places[index] == place

@@ -58,9 +58,9 @@ def _is_data(opening: str) -> bool:
 
 
 def _moves(curve: Curve) -> bool:
-    """A model that fails to learn prints the same loss in each epoch."""
+    """A model that fails to learn prints the same result in each epoch."""
     is_counted = curve.epoch is not None and len(set(curve.steps)) > 2
-    return curve.track.varies or (is_counted and curve.track.has_loss)
+    return curve.track.varies or (is_counted and curve.track.has_result)
 
 
 def _is_evidence(curve: Curve) -> bool:

@@ -4,11 +4,9 @@
 lr  epoch | loss    top-1 | loss    top-1 | time
 """
 
-from collections.abc import Iterator
-
 from logbridge.scanning import vocabulary
 from logbridge.scanning.labels import counter_role
-from logbridge.scanning.numbers import compiled, number
+from logbridge.scanning.numbers import compiled
 from logbridge.sources import Line
 
 _MAX_CHARACTERS = 1000
@@ -19,7 +17,7 @@ class Groups:
     def __init__(self) -> None:
         self._above = (0, "")
         """The latest line with bars, by its number."""
-        self._titles: list[list[str]] = []
+        self._titles: list[str] = []
         self._phases: list[str] = []
 
     def spell_out(self, text: str, line: Line) -> str:
@@ -37,29 +35,25 @@ class Groups:
 
     def _named(self, text: str) -> str:
         groups = _groups(text.replace("*", " "))  # which marks an epoch that was saved
-        if len(groups) != len(self._titles) or len(groups[0]) != len(self._titles[0]):
+        if len(groups) != len(self._titles):
             return ""
-        pairs = [
-            pair
-            for titles, cells, phase in zip(self._titles, groups, self._phases, strict=False)
-            if len(titles) == len(cells)
-            for pair in _pairs(titles, cells, phase)
-        ]
+        pairs: list[str] = []
+        for titles, group, phase in zip(self._titles, groups, self._phases, strict=False):
+            cells = group.split()
+            divided = (titles.split(), compiled(r" {2,}").split(titles.strip()))
+            names = next((one for one in divided if len(one) == len(cells)), [])
+            if not names and (not pairs or vocabulary.is_result(titles)):
+                return ""
+            pairs += map(f"{phase} {{}}: {{}}".lstrip().format, names, cells)
         return " | ".join(pairs)
 
 
-def _groups(text: str) -> list[list[str]]:
-    return [group.replace(",", " ").split() for group in text.rstrip("| ").split("|")]
+def _groups(text: str) -> list[str]:
+    return text.replace(",", " ").rstrip("| ").split("|")
 
 
-def _is_header(groups: list[list[str]]) -> bool:
+def _is_header(groups: list[str]) -> bool:
     """Its first group has the counter, and a later one several results."""
-    first, *later = groups
+    first, *later = map(str.split, groups)
     is_counted = len(first) > 1 and any(map(counter_role, first))
     return is_counted and any(sum(map(vocabulary.is_result, group)) > 1 for group in later)
-
-
-def _pairs(titles: list[str], cells: list[str], phase: str) -> Iterator[str]:
-    for title, cell in zip(titles, cells, strict=True):
-        if number(cell) is not None:
-            yield f"{phase} {title}: {cell}".lstrip()

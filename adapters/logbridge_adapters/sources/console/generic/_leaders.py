@@ -129,7 +129,9 @@ class Leaders:
         epochs = self._epochs
         visited = set(map(epochs.index_at, curve.places))
         ends_fits = all(at == len(epochs) - 1 or epochs.begins_anew_after(at) for at in visited)
-        is_once = len(visited) == 1 or (ends_fits and curve.track.has_loss)
+        label = curve.step.label.lower() if curve.step and curve.step.role == "step" else ""
+        may_be_a_test = not label or "batch" in label or curve.track.headings
+        is_once = len(visited) == 1 or (ends_fits and curve.track.has_loss and not may_be_a_test)
         return not curve.epoch and epochs.has_results and is_once and min(visited) > 0
 
     def _finds_counter(self, curve: Curve) -> bool:
@@ -249,8 +251,11 @@ def _is_shortened(curve: Curve, training: list[Curve]) -> bool:
 
 
 def _keeps_changing(curve: Curve, lines: int) -> bool:
-    """Settings keep to a few values."""
-    opening = [curve.track.line(line)[1].tobytes() for line in curve.lines[:lines]]
+    """Settings keep to a few values, and none is NaN."""
+    track = curve.track
+    opening = [
+        at if track.has_nan(at) else track.line(at)[1].tobytes() for at in curve.lines[:lines]
+    ]
     return len(set(opening)) > min(len(opening) / 2, _MANY_VALUES)
 
 

@@ -13,6 +13,7 @@ _OWN_RANK = (
 )
 _EPOCH = r"(?:Epoch|epoch|Episode):? ?\[?(\d{1,9})"
 _RUN_ON = rf"(?:(?<=[\d%:.!a-z])|(?<=[\d%] )){_EPOCH}"
+_UNENDED = r"\d\.\d|\bnan\b|^[a-z]$"  # a result, or a stray key press
 _MAX_CHARACTERS = 1000
 
 
@@ -69,7 +70,8 @@ def _apart(lines: Iterator[Line], heading: _Heading) -> Iterator[Line]:
 def _run_ons(text: str) -> Iterable[re.Match[str]]:
     if len(text) > _MAX_CHARACTERS or "%|" in text or not ("poch" in text or "pisode" in text):
         return ()
-    return (one for one in compiled(_RUN_ON).finditer(text) if message(text[: one.start()]))
+    found = compiled(_RUN_ON).finditer(text)
+    return (one for one in found if re.search(_UNENDED, message(text[: one.start()])))
 
 
 def _wording(text: str) -> str:

@@ -9,7 +9,6 @@ from dataclasses import replace
 from itertools import starmap
 
 from logbridge.events import Note
-from logbridge.scanning.labels import Counter
 from logbridge.scanning.numbers import compiled
 from logbridge_adapters.sources.console.generic._bars import with_settled_bars
 from logbridge_adapters.sources.console.generic._counters import (
@@ -130,11 +129,12 @@ class Plan:
     def _other_sightings(self, curves: list[Curve]) -> list[Counted]:
         """`Evaluating at step 500` places the lines below it better than the last training line."""
         led = {leader.track for leader in self._leaders}
-        labels = {_stem(leader.step) for leader in self._leaders if leader.step}
+        labels = {leader.step.label.lower() for leader in self._leaders if leader.step}
         return [
             (curve, curve.counts[curve.step])
             for curve in (curves if self.progress.is_printed else ())
-            if curve.step and curve.step.role == "step" and _stem(curve.step) in labels
+            if curve.step and curve.step.role == "step"
+            if curve.step.label.lower() in labels or self.progress.has_room_for(curve)
             if curve.track not in led and not self._moves_by_itself(curve)
         ]
 
@@ -224,8 +224,3 @@ class Plan:
         is_flushed = -1 <= reached - counts[-1] < counts[-1] - counts[-2]
         is_flushed = is_flushed and all(leader.is_bar for leader in self._leaders)
         return moves.falls > 0 or (len(set(positions)) == 1 and not is_flushed)
-
-
-def _stem(counter: Counter) -> str:
-    """`iter` and `Iteration` are one counter."""
-    return counter.label.lower().removesuffix("ation")

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from math import isnan
 from typing import NamedTuple
 
 from logbridge.scanning import vocabulary
@@ -177,8 +178,13 @@ class Track:
 
     @cached_property
     def varies(self) -> bool:
+        """Or would, had training not diverged: no setting is NaN."""
         first = self.line(0)[1].tobytes()
-        return any(self.line(index)[1].tobytes() != first for index in range(1, len(self)))
+        differs = any(self.line(index)[1].tobytes() != first for index in range(1, len(self)))
+        return differs or (len(self) > 1 and self.has_result and self.has_nan(0))
+
+    def has_nan(self, index: int) -> bool:
+        return any(map(isnan, self.line(index)[1]))
 
     @cached_property
     def keeps_renaming(self) -> bool:
@@ -202,7 +208,7 @@ class Track:
     def lists_scores(self) -> bool:
         """Even with no `:`, neither `val 0.4` nor `novelty 0.9 validity 0.8` is prose."""
         names = {one.name for one in self.layouts[0].values if not (one.whole or one.unit)}
-        terse = [name for name in names if " " not in name]
+        terse = [name for name in names if name.count(" ") <= vocabulary.is_result(name)]
         return len(terse) > 1 or any(map(vocabulary.phase, terse))
 
     @cached_property

@@ -10,7 +10,7 @@ from logbridge_adapters.sources._transformers import native_name
 from logbridge_adapters.sources.console.hf.dicts import split_dicts
 
 _TRAINING_NAMES = {"loss", "learning_rate", "epoch"}
-_OWN_LOSS = r"\bloss ?[:=] ?\d"
+_OWN_LOSS = r"\bloss ?[:=] ?(?:\d|nan)"
 _MANY_LINES = 20
 
 
