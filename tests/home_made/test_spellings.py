@@ -581,3 +581,22 @@ def test_names_that_stand_alone_in_brackets(read):
 def test_a_name_that_begins_like_a_month_is_no_date(read):
     [run] = read(thrice("Epoch {n} Decoder 123{n}.5 loss {loss}"))
     assert curves(run) == {"Decoder": {1: 1231.5, 2: 1232.5, 3: 1233.5}, "loss": LOSS}
+
+
+@pytest.mark.parametrize("line", ["Epoch {n},loss {loss}", "Epoch {n}|90\nloss: {loss}"])
+def test_prints_that_look_like_a_table(read, line):
+    assert curves(read(thrice(line))[0]) == {"loss": LOSS}
+
+
+@pytest.mark.parametrize(
+    "opening", ["Loading test data...", "Train and test sets", "Dev set ready"]
+)
+@pytest.mark.parametrize("line", ["loss: 0.{}", "step {0} loss: 0.{0}"])
+def test_a_message_about_test_data_heads_no_test(read, opening, line):
+    [run] = read(f"{opening}\n" + "".join(line.format(n) + "\n" for n in range(1, 7)))
+    assert curves(run) == {"loss": {n: n / 10 for n in range(1, 7)}}
+
+
+def test_once_training_has_begun_it_does(read):
+    [run] = read(thrice("Epoch {n} loss: {loss}\nLoading test data\nloss: {acc}"))
+    assert curves(run) == {"loss": LOSS, "test/loss": ACC}

@@ -517,3 +517,28 @@ def test_a_tally_that_rises_unevenly_counts_nothing(read):
     tallies = enumerate((500, 640, 700, 760, 790, 801), 1)
     [run] = read("".join(f"loss: 0.{9 - n}\nGot {k} / 1000 correct\n" for n, k in tallies))
     assert list(curves(run)["loss"]) == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("closing", ["loss: 0.{}5", "step {} loss: 0.5"])
+def test_epochs_keep_their_results_when_a_later_stage_has_steps(read, closing):
+    later = "".join(closing.format(n) + "\n" for n in range(1, 9))
+    assert curves(read(thrice("Epoch {n}\nTrain Loss: {loss}") + later)[0])["Train Loss"] == LOSS
+
+
+def test_a_count_after_training_is_no_heading_of_its_losses(read):
+    losses = "".join(f"loss: 0.{9 - n}\n" for n in range(6))
+    [run] = read(losses + "At timestep: 450 / 500\nAt timestep: 500 / 500\n")
+    assert list(curves(run)["loss"]) == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_setting_that_names_a_loss_does_not_hide_the_heading(read):
+    losses = "".join(f"[{n}/6] Training\nloss: 0.{9 - n}\n" for n in range(6))
+    assert list(curves(read(f"weights: ssim=0.68\n{losses}")[0])["loss"]) == [0, 1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("counter", ["epoch is {}", "step_{}", "Itr-{}", "Loop {}", "{}th epoch"])
+@pytest.mark.parametrize("line", ["{}, loss: {}", "{}\nloss: {}"])
+def test_other_ways_to_join_a_counter_to_its_word(read, counter, line):
+    losses = {10 * n: (9 - n) / 10 for n in range(6)}
+    lines = (line.format(counter.format(step), loss) + "\n" for step, loss in losses.items())
+    assert curves(read("".join(lines))[0]) == {"loss": losses}

@@ -279,3 +279,14 @@ def test_groups_of_columns_whose_titles_have_two_words(read):
     found = curves(read(header + thrice("{n}/9  0.01 | 1{loss}  1{acc} | {loss}  {acc}"))[0])
     assert list(found) == ["LR", "Train Loss", "Train Acc", "Val Loss", "Val Acc"]
     assert (found["Val Loss"], found["Val Acc"]) == (LOSS, ACC)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        "----------\n    | loss | {loss} |\n    | step | {n} |\n    ----------",
+        "I0318 00:58:3{n}.70 2013 solver.cpp:18{n}] Iteration {n}, loss = {loss}",
+    ],
+)
+def test_indented_as_in_a_pasted_block(read, record):
+    assert curves(read("Log:\n" + thrice(f"    {record}"))[0]) == {"loss": LOSS}

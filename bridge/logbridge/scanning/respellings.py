@@ -16,6 +16,7 @@ _DASH_BETWEEN_FIELDS = (
     r"(?i)((?:epoch|ep|episode|round|step|iter\w*+|batch)[ :=]{0,2}[\d/]++|\.\d++)"
     r"-(?=(?:step|iter\w*+|batch|(?:(?:train|val|test)\w*+ )?loss|acc\w*+) [-\d])"
 )
+_JOINED_COUNT = r"(?i)^(\[?(?:step|iter|itr|ep))[_-](?=\d++(?:[ ,:\]]|$))"
 _DURATION = r"(?:\d++(?:ms|[Dhms]))++"
 _ITEM = r"u?'([^']*+)'|(\[[^\[\]]*+\]|[-+\w.]++)"
 _TUPLE = rf"\((?=.*')(?:{_ITEM})(?:, (?:{_ITEM}))++\)"
@@ -94,6 +95,10 @@ _RESPELLINGS = (
     ("−", r"(?<!\d)−(?=\d)", "-"),
     ("] ", r"^\[([A-Za-z_][\w/@-]{1,60})\](?= ?[:=] ?[-\d])", r"\1"),
     ("-epoch", r"(?<![\w.-])(\d++)-epoch(?= *[(\[:,|])", r"epoch \1"),
+    ("oop", r"^[Ll]oop(?=:? \d++[ ,:/]|:? \d++$)", "iter"),  # elsewhere it gives a percentage
+    ("_", _JOINED_COUNT, r"\1 "),
+    ("-", _JOINED_COUNT, r"\1 "),
+    ("poch", r"(?i)(?<=epoch )(\d++)[|\\](?=\d++$)", r"\1/"),
     ("epoch ", r"^(\d++)epoch ", r"epoch \1 "),
     (
         " epoch",

@@ -32,7 +32,7 @@ def with_box_counters(lines: Iterator[Placed]) -> Iterator[Placed]:
     boxes = _Boxes()
     rule, opened_at = "", 0
     for place, line in lines:
-        text = message(line.text) if rule or line.text.endswith("--") else ""
+        text = message(line.text).lstrip() if rule or line.text.endswith("--") else ""
         if rule and (row := _row(rule, place, line, text)):
             rows.append(row)
         else:

@@ -30,6 +30,7 @@ _BEST_HEADING = (
     r"(?i)\W*+(?:current )?best[ _](?:\w+ )?(?:metric|result|score|perf)\w*+(?: so far)?\W*+"
 )
 _THE_END = rf"{vocabulary.FINISHED}|\bload(?:ed|ing)? (?:the )?best\b"
+_SETTING_UP = r"(?i)\b(?:load|read|prepar|buil[dt]|creat|train)|加载|读取"
 _IGNITE_BAR = r"\[(\d{1,9})/(\d{1,9})\] +\d+%\|[^,\[]*+"
 _DRAWN_BAR = r"\[[=>.#\s-]{10,200}\]"
 _COUNT_IN_BAR = r"\[[=>.]{10,100}+ (\d{1,9})/(\d{1,9}) [=>.]{10,100}+\]"
@@ -59,6 +60,7 @@ class _Collector:
     def __init__(self, launches: list[int]) -> None:
         self.is_training = False
         """A result has come a second time."""
+        self._has_counted_result = False
         self._launches = launches
         self._tracks: dict[Kind, Track] = {}
         self._lengths: set[float] = set()
@@ -160,6 +162,7 @@ class _Collector:
             if len(self._tracks) >= (_MAX_TRACKS if is_likely else _MAX_TRACKS // 2):
                 return None
             self._tracks[kind] = Track(kind, line.number, self._launches)
+            self._has_counted_result |= self._counted_at >= 0 and vocabulary.is_result(first)
         track = self._tracks[kind]
         if heading and not found.values[0].group:
             track.headings[len(track)] = heading
@@ -183,9 +186,13 @@ class _Collector:
         if count and not (self._section and count > _SECTION_WORDS and is_chatter(line.text)):
             self._is_any_evaluation = not vocabulary.phase(re.sub(r"(?i)eval\w*", "", text[:200]))
             self._under_best = bool(compiled(_BEST_HEADING).fullmatch(text))
-            self._section = (
-                _unless_training(vocabulary.phase(text)) if count <= _SECTION_WORDS else ""
-            )
+            is_heading = count <= _SECTION_WORDS and not self._is_setting_up(text)
+            self._section = _unless_training(vocabulary.phase(text)) if is_heading else ""
+
+    def _is_setting_up(self, text: str) -> bool:
+        """Before training, `Loading test data` does not make training's lines a test's."""
+        has_begun = self.is_training or self._has_counted_result
+        return not has_begun and bool(compiled(_SETTING_UP).search(text))
 
 
 def _is_counted(found: Labels) -> bool:

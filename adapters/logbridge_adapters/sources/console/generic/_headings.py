@@ -15,6 +15,7 @@ def heading_of(results: Curve, curves: list[Curve]) -> list[Curve]:
         curve
         for curve in curves
         if curve.step and (not curve.is_guessed or _numbers_each(curve, results))
+        if curve.places[0] < results.places[-1] and results.places[0] < curve.places[-1]
         if all(
             v.unit or (v.whole and abs(len(curve) - len(results)) < 2) for v in curve.track.values
         )

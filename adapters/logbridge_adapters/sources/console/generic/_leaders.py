@@ -91,12 +91,12 @@ class Leaders:
                 return found
             if ordered := self._in_order(finer):
                 return ordered
-        if not stepped and any(len(curve) > 1 for curve in crowded):
-            headings = heading_of(crowded[0], everything)
-            stepped = [without_idle_laps(one, crowded[0], self._epochs) for one in headings]
+        if not stepped and (repeated := next((c for c in crowded if len(c) > 1), None)):
+            headings = heading_of(repeated, everything)
+            stepped = [without_idle_laps(one, repeated, self._epochs) for one in headings]
             stepped = stepped or list(filter(self._finds_counter, crowded))
             if not (stepped or self._epochs):
-                above = numbers_above(crowded[0], everything)
+                above = numbers_above(repeated, everything)
                 stepped = list(islice(filter(self._finds_counter, above), 1))
             if not stepped and self._epochs and not (has_epoch_lines and self._epochs.leaps):
                 return self._in_order(crowded)

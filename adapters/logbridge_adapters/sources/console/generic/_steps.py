@@ -182,8 +182,10 @@ class Plan:
         return latest
 
     def _landmarks_of(self, results: Curve) -> Progress:
-        """Where `eval at step 200` always comes right below a result, it is about that one."""
         at = self.progress.index_at
+        if at(results.places[-1]) < 0 and len(set(map(self.epochs.index_at, results.places))) > 1:
+            return self.epochs  # of a stage that was over before any step was printed
+        # Where `eval at step 200` always comes right below a result, it is about that one.
         for footer, counts in self._sightings if results.track.validates else ():
             if footer.track.values or not compiled(_FOOTER).fullmatch(footer.track.kind.lead):
                 continue
