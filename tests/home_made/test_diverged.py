@@ -4,6 +4,7 @@ from math import isnan
 
 import pytest
 
+import logbridge
 from home_made.prints import LOSS, curves, thrice
 
 
@@ -41,3 +42,13 @@ def test_an_accuracy_that_never_moves(read):
 def test_one_that_never_moves_below_a_loss_that_does(read, line):
     [run] = read(thrice("Epoch {n} loss {loss}\n" + line))
     assert curves(run) == {"loss": LOSS, line[:-4]: dict.fromkeys(LOSS, 0.5)}
+
+
+@pytest.mark.parametrize("message", ["Loss is nan", "NaN loss detected", "target accuracy 0.95"])
+def test_a_message_that_keeps_coming_is_no_series(read, message):
+    assert curves(read(thrice("step {n} loss: {loss}\n" + message))[0]) == {"loss": LOSS}
+
+
+def test_a_servers_constant_tally_is_no_training(read):
+    with pytest.raises(logbridge.InputError):
+        read(thrice("cleanup cycle {n}: cache hits: 0"))

@@ -598,5 +598,10 @@ def test_a_message_about_test_data_heads_no_test(read, opening, line):
 
 
 def test_once_training_has_begun_it_does(read):
-    [run] = read(thrice("Epoch {n} loss: {loss}\nLoading test data\nloss: {acc}"))
-    assert curves(run) == {"loss": LOSS, "test/loss": ACC}
+    [run] = read(thrice("Epoch {n} size 7{n} loss: {loss}\nLoading test data\nloss: {acc}"))
+    assert (curves(run)["loss"], curves(run)["test/loss"]) == (LOSS, ACC)
+
+
+def test_a_tables_rows_can_open_with_a_tag(read):
+    [run] = read("Train: epoch loss acc\n" + thrice("Train: {n} {loss} {acc}"))
+    assert list(run.series["loss"].values) == list(LOSS.values())

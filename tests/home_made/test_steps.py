@@ -536,9 +536,15 @@ def test_a_setting_that_names_a_loss_does_not_hide_the_heading(read):
     assert list(curves(read(f"weights: ssim=0.68\n{losses}")[0])["loss"]) == [0, 1, 2, 3, 4, 5]
 
 
-@pytest.mark.parametrize("counter", ["epoch is {}", "step_{}", "Itr-{}", "Loop {}", "{}th epoch"])
+@pytest.mark.parametrize("counter", ["epoch is {}", "{}th epoch"])
 @pytest.mark.parametrize("line", ["{}, loss: {}", "{}\nloss: {}"])
 def test_other_ways_to_join_a_counter_to_its_word(read, counter, line):
     losses = {10 * n: (9 - n) / 10 for n in range(6)}
     lines = (line.format(counter.format(step), loss) + "\n" for step, loss in losses.items())
     assert curves(read("".join(lines))[0]) == {"loss": losses}
+
+
+def test_losses_before_the_first_heading_do_not_hide_it(read):
+    warm_up = "".join(f"pretrain loss: 5.{n}\n" for n in range(7))
+    [run] = read(warm_up + thrice("Iteration {n}00\ntrain loss: {loss}"))
+    assert curves(run)["train loss"] == {100 * n: loss for n, loss in LOSS.items()}

@@ -258,7 +258,7 @@ class _Reader:
             return False
         if gaps.is_in_list(gap) and label[-1:] in ("s", "S"):  # `steps: (600, 800)` is a schedule
             return False
-        if last > gap or counter_role(label.removesuffix(" is")):  # `Epoch is 1`
+        if last > gap or (whole and counter_role(label.removesuffix(" is"))):  # `Epoch is 1`
             label = label.removesuffix(" is")
         before, _, final = label.rpartition(" ")
         following = phrases(compiled(_BRACKETED_WORD).sub(r" \1", gaps.texts[last + 1]))[0]

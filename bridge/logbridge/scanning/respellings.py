@@ -16,7 +16,10 @@ _DASH_BETWEEN_FIELDS = (
     r"(?i)((?:epoch|ep|episode|round|step|iter\w*+|batch)[ :=]{0,2}[\d/]++|\.\d++)"
     r"-(?=(?:step|iter\w*+|batch|(?:(?:train|val|test)\w*+ )?loss|acc\w*+) [-\d])"
 )
-_JOINED_COUNT = r"(?i)^(\[?(?:step|iter|itr|ep))[_-](?=\d++(?:[ ,:\]]|$))"
+_COUNTS_BEFORE_VALUE = (
+    r"(?i)\b((?:[a-z]++ )?(?:loss|cost|accuracy)) (?:after|at) "
+    r"((?=[^:]{0,80}(?:epoch|step|iter))(?:\w++=\d++,? ?){2,4}+):(?= ?[-\d])"
+)
 _DURATION = r"(?:\d++(?:ms|[Dhms]))++"
 _ITEM = r"u?'([^']*+)'|(\[[^\[\]]*+\]|[-+\w.]++)"
 _TUPLE = rf"\((?=.*')(?:{_ITEM})(?:, (?:{_ITEM}))++\)"
@@ -40,12 +43,8 @@ _RESPELLINGS = (
         r"(?i)^(\W*+[\w ]{0,20}(?:loss|cost)(?: value)?) at (\d++) ?:",
         r"step \2 \1:",
     ),
-    (
-        "=",
-        r"(?i)\b((?:[a-z]++ )?(?:loss|cost|accuracy)) (?:after|at|for) "
-        r"((?=[^:]{0,80}(?:epoch|step|iter))(?:\w++=\d++,? ?){2,4}+):(?= ?[-\d])",
-        r"\2 \1:",
-    ),
+    (" after ", _COUNTS_BEFORE_VALUE, r"\2 \1:"),
+    (" at ", _COUNTS_BEFORE_VALUE, r"\2 \1:"),
     (
         "poch",
         r"(?i)\b(fold(?=/epoch)|epoch)/(epoch|step|iter\w*+|batch):? ?(\d++)/(\d++)(?![\d/])",
@@ -95,10 +94,7 @@ _RESPELLINGS = (
     ("−", r"(?<!\d)−(?=\d)", "-"),
     ("] ", r"^\[([A-Za-z_][\w/@-]{1,60})\](?= ?[:=] ?[-\d])", r"\1"),
     ("-epoch", r"(?<![\w.-])(\d++)-epoch(?= *[(\[:,|])", r"epoch \1"),
-    ("oop", r"^[Ll]oop(?=:? \d++[ ,:/]|:? \d++$)", "iter"),  # elsewhere it gives a percentage
-    ("_", _JOINED_COUNT, r"\1 "),
-    ("-", _JOINED_COUNT, r"\1 "),
-    ("poch", r"(?i)(?<=epoch )(\d++)[|\\](?=\d++$)", r"\1/"),
+    ("poch", r"(?i)^(epoch \d++)[|\\](?=\d++$)", r"\1/"),
     ("epoch ", r"^(\d++)epoch ", r"epoch \1 "),
     (
         " epoch",
@@ -134,7 +130,7 @@ def respelled(text: str) -> str:
     if "-" in text and compiled(r"-(?<=\d-)[A-Za-z]").search(text):
         text = compiled(_DASH_BETWEEN_FIELDS).sub(r"\1 - ", text)
     for sign, pattern, spelling in _RESPELLINGS:
-        if sign in text:
+        if sign in text and compiled(pattern).search(text):  # `sub` is slow to find nothing
             text = compiled(pattern).sub(spelling, text)
     return text
 

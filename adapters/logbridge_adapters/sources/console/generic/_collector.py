@@ -30,7 +30,10 @@ _BEST_HEADING = (
     r"(?i)\W*+(?:current )?best[ _](?:\w+ )?(?:metric|result|score|perf)\w*+(?: so far)?\W*+"
 )
 _THE_END = rf"{vocabulary.FINISHED}|\bload(?:ed|ing)? (?:the )?best\b"
-_SETTING_UP = r"(?i)\b(?:load|read|prepar|buil[dt]|creat|train)|加载|读取"
+_SETTING_UP = (
+    r"(?i)(?!\W*+(?:evaluat|validat|test)ing).*?(?:\b(?:load|read|prepar|buil[dt]|creat|train)"
+    r"|加载|读取)"
+)
 _IGNITE_BAR = r"\[(\d{1,9})/(\d{1,9})\] +\d+%\|[^,\[]*+"
 _DRAWN_BAR = r"\[[=>.#\s-]{10,200}\]"
 _COUNT_IN_BAR = r"\[[=>.]{10,100}+ (\d{1,9})/(\d{1,9}) [=>.]{10,100}+\]"
@@ -60,7 +63,8 @@ class _Collector:
     def __init__(self, launches: list[int]) -> None:
         self.is_training = False
         """A result has come a second time."""
-        self._has_counted_result = False
+        self._has_begun = False
+        """There has been a result, or an epoch's number."""
         self._launches = launches
         self._tracks: dict[Kind, Track] = {}
         self._lengths: set[float] = set()
@@ -162,7 +166,7 @@ class _Collector:
             if len(self._tracks) >= (_MAX_TRACKS if is_likely else _MAX_TRACKS // 2):
                 return None
             self._tracks[kind] = Track(kind, line.number, self._launches)
-            self._has_counted_result |= self._counted_at >= 0 and vocabulary.is_result(first)
+            self._has_begun |= _is_of_the_loop(found)
         track = self._tracks[kind]
         if heading and not found.values[0].group:
             track.headings[len(track)] = heading
@@ -191,8 +195,12 @@ class _Collector:
 
     def _is_setting_up(self, text: str) -> bool:
         """Before training, `Loading test data` does not make training's lines a test's."""
-        has_begun = self.is_training or self._has_counted_result
-        return not has_begun and bool(compiled(_SETTING_UP).search(text))
+        return not self._has_begun and bool(compiled(_SETTING_UP).match(text))
+
+
+def _is_of_the_loop(found: Labels) -> bool:
+    is_numbered = any(c.role == "epoch" and not c.label.endswith("s") for c in found.counters)
+    return is_numbered or any(vocabulary.is_result(one.name) for one in found.values)
 
 
 def _is_counted(found: Labels) -> bool:

@@ -85,11 +85,12 @@ class Progress:
 
     def has_room_for(self, heading: Curve) -> bool:
         """Each of its steps lies between the counts around it, so it is this counter, renamed."""
-        if not heading.step or heading.track.values or len(heading) < 2:
+        if not (self and heading.step) or heading.track.values or len(heading) < 2:
             return False
-        around = (self.counts[max(0, at) : at + 2] for at in map(self.index_at, heading.places))
+        indexes = map(self.index_at, heading.places)
+        around = (self.counts[at : at + 2] if at >= 0 else [0, self.counts[0]] for at in indexes)
         return all(
-            near and near[0] <= step and (len(near) == 1 or step <= near[1] or near[1] < near[0])
+            near[0] <= step and (len(near) == 1 or step <= near[1] or near[1] < near[0])
             for step, near in zip(heading.counts[heading.step], around, strict=True)
         )
 

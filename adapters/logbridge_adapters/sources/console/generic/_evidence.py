@@ -60,7 +60,8 @@ def _is_data(opening: str) -> bool:
 def _moves(curve: Curve) -> bool:
     """A model that fails to learn prints the same result in each epoch."""
     is_counted = curve.epoch is not None and len(set(curve.steps)) > 2
-    return curve.track.varies or (is_counted and curve.track.has_result)
+    is_a_result = curve.track.has_loss or (curve.track.has_result and curve.track.has_fractions)
+    return curve.track.varies or (is_counted and is_a_result)
 
 
 def _is_evidence(curve: Curve) -> bool:

@@ -73,7 +73,7 @@ def _numbers_each(curve: Curve, results: Curve) -> bool:
     if not curve.step or len(curve.counts) > 1 or curve.track.values:
         return False
     is_bare = curve.step.is_nameless and not curve.track.kind.lead
-    is_even = len({b - a for a, b in pairwise(curve.counts[curve.step][:4]) if b >= a}) == 1
+    is_even = len({b - a for a, b in pairwise(curve.counts[curve.step][1:5]) if b >= a}) == 1
     has_total = curve.track.totals[curve.step][0] > 0 and results.track.has_loss
     return (is_bare or (has_total and is_even)) and abs(len(curve) - len(results)) < 2
 

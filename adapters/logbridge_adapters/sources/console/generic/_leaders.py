@@ -35,6 +35,7 @@ LINE_ORDER = "the order of the lines, as they print no counter of their own"
 
 _MIN_UNCOUNTED_LINES = 5
 _MANY_VALUES = 50
+_MAX_TRIED = 5
 
 
 class Leaders:
@@ -91,7 +92,8 @@ class Leaders:
                 return found
             if ordered := self._in_order(finer):
                 return ordered
-        if not stepped and (repeated := next((c for c in crowded if len(c) > 1), None)):
+        if not stepped and (repeats := [c for c in crowded if len(c) > 1][:_MAX_TRIED]):
+            repeated = next((c for c in repeats if heading_of(c, everything)), repeats[0])
             headings = heading_of(repeated, everything)
             stepped = [without_idle_laps(one, repeated, self._epochs) for one in headings]
             stepped = stepped or list(filter(self._finds_counter, crowded))

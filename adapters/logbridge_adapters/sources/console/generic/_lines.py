@@ -13,7 +13,7 @@ _OWN_RANK = (
 )
 _EPOCH = r"(?:Epoch|epoch|Episode):? ?\[?(\d{1,9})"
 _RUN_ON = rf"(?:(?<=[\d%:.!a-z])|(?<=[\d%] )){_EPOCH}"
-_UNENDED = r"\d\.\d|\bnan\b|^[a-z]$"  # a result, or a stray key press
+_UNENDED = r"\d\.\d|\d%|\bnan\b|^[a-z]$"  # a result, or a stray key press
 _MAX_CHARACTERS = 1000
 
 
@@ -23,7 +23,9 @@ def lines_of(lines: Iterable[Line]) -> Iterator[Line]:
 
 def _with_own_rank(line: Line) -> Line:
     """Scripts name their own rank, as in `[rank 1]`, where no launcher does it for them."""
-    found = compiled(_OWN_RANK).search(line.text, 0, 120) if line.rank is None else None
+    opening = line.text[:120].lower() if line.rank is None else ""
+    is_signed = "rank" in opening or "gpu" in opening or "xla" in opening
+    found = compiled(_OWN_RANK).search(line.text, 0, 120) if is_signed else None
     if not found:
         return line
     text = line.text[: found.start()] + line.text[found.end() :]

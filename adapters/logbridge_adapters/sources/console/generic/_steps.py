@@ -183,7 +183,8 @@ class Plan:
 
     def _landmarks_of(self, results: Curve) -> Progress:
         at = self.progress.index_at
-        if at(results.places[-1]) < 0 and len(set(map(self.epochs.index_at, results.places))) > 1:
+        is_early = results.track.has_result and at(results.places[-1]) < 0
+        if is_early and len(set(map(self.epochs.index_at, results.places))) > 2:
             return self.epochs  # of a stage that was over before any step was printed
         # Where `eval at step 200` always comes right below a result, it is about that one.
         for footer, counts in self._sightings if results.track.validates else ():

@@ -184,7 +184,10 @@ class Track:
         return differs or (len(self) > 1 and self.has_result and self.has_nan(0))
 
     def has_nan(self, index: int) -> bool:
-        return any(map(isnan, self.line(index)[1]))
+        """As a value, unlike the message `Loss is NaN`."""
+        found, numbers = self.line(index)
+        pairs = zip(found.values, numbers, strict=True)
+        return any(isnan(number) and (one.assigned or self.counts) for one, number in pairs)
 
     @cached_property
     def keeps_renaming(self) -> bool:
@@ -208,7 +211,7 @@ class Track:
     def lists_scores(self) -> bool:
         """Even with no `:`, neither `val 0.4` nor `novelty 0.9 validity 0.8` is prose."""
         names = {one.name for one in self.layouts[0].values if not (one.whole or one.unit)}
-        terse = [name for name in names if name.count(" ") <= vocabulary.is_result(name)]
+        terse = [name for name in names if " " not in name or _is_a_phases_result(name)]
         return len(terse) > 1 or any(map(vocabulary.phase, terse))
 
     @cached_property
@@ -242,6 +245,10 @@ class Track:
         results = [one for one in values if vocabulary.is_result(one.name)] or values
         phases = [vocabulary.phase(one.name) or one.group or self.kind.section for one in results]
         return {*(phases or [vocabulary.phase(self.kind.lead)])} <= {"val", "test"}
+
+
+def _is_a_phases_result(name: str) -> bool:
+    return name.count(" ") == 1 and vocabulary.is_result(name) and vocabulary.phase(name) != ""
 
 
 class Collected(NamedTuple):

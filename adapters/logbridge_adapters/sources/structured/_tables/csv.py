@@ -112,7 +112,7 @@ def _header(lines: Sequence[Line], at: int, separator: str) -> Header | None:
     names = _names(cells)
     for line in lines[at + 1 : at + 5]:
         row = _fitted(_split(line.text, separator), names, line)
-        if separator == " " and row and re.fullmatch(r"[A-Za-z]\w*+:", row[0]):
+        if separator == " " and row and len(names) == 2 and re.fullmatch(r"[A-Za-z]\w*+:", row[0]):
             return None  # `loss: 0.5` is no row
         if row and _numbers_in(row) >= (min(len(row), 100) / 2 if separator == " " else 1):
             return Header(at, separator, names)
