@@ -493,3 +493,8 @@ def test_a_numbered_path_is_no_banner(read):
 
 def test_two_early_resumes_at_step_one_stay_in_their_run(read):
     assert len(read(f"ready\nEpoch 0 loss 5.5\nready\nEpoch 1 loss 4.5\nready\n{TRAINING}")) == 1
+
+
+def test_the_parameters_of_the_best_fit_so_far_begin_no_run(read):
+    [run] = read(f"{TRAINING}New best error: 3.2 with parameters {{'lr': 0.1}}\n{TRAINING}")
+    assert (run.points, run.params) == (6, {})

@@ -269,3 +269,12 @@ def test_an_earlier_models_name_or_an_epochs_data_dates_nothing(read, text):
 def test_when_data_was_generated_does_not_overrule_the_start(read, field):
     [run] = read(f"Started: 2021-03-15 09:30:07\n{field} 2019-05-06 12:31:07\n{STEPS}")
     assert began(run) == "2021-03-15 09:30:07"
+
+
+def test_mmengines_experiment_name_gives_its_clocks_their_year(read):
+    header = "03/15 09:3{0}:00 - mmengine - INFO - "
+    epoch = f"{header}Exp name: swin-pretrained_coco_20210315_093007\n{header}"
+    epoch += "Epoch(train)  [{0}][14/14]  lr: 1.0000e-03  time: 0.5  loss: 0.{0}\n"
+    [run] = read("".join(map(epoch.format, (1, 2, 3))))
+    assert (run.format, began(run)) == ("mmengine-console", "2021-03-15 09:30:07")
+    assert run.series["loss"].times[-1] - run.start == 173

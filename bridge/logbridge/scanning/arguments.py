@@ -13,7 +13,7 @@ from logbridge.scanning.vocabulary import is_result, phase
 _STRING = r"""(?<!\\)(?:'(?:[^'\\]|\\.){0,4000}+'|"(?:[^"\\]|\\.){0,4000}+")"""
 _TOKEN = _STRING + r"|[()\[\]{}]|,(?=\s*+[\w.-]++=)"
 _LABELLED = (
-    r"(?i)(?<!best )\b(?:args|arguments|config(?:uration)?|cfg|opts?|options|settings"
+    r"(?i)\b(?:args|arguments|config(?:uration)?|cfg|opts?|options|settings"
     r"|h(?:yper)?[-_ ]?param(?:eter)?s"
     # Bare parameters may be the model's weights.
     r"|param(?:eter)?s(?=.{0,2000}['\"](?:lr|learning_rate|batch_size|epochs)['\"]:))"
@@ -34,7 +34,8 @@ def printed_arguments(text: str) -> Mapping[str, object]:
     if "=" in text and "(" in text and (call := compiled(_CONFIG_CLASS).search(text, 0, 200)):
         return keywords(text[call.end() :])
     if "{" in text and (label := compiled(_LABELLED).search(text, 0, 200)):
-        return mapping(text[label.end() :])
+        is_a_recap = compiled(r"(?i)\bbest\b").search(text, 0, label.start())
+        return {} if is_a_recap else mapping(text[label.end() :])
     if "{'" in text and compiled(_BATCH_SIZE).search(text):
         settings = mapping(without_header(text))
         return settings if _are_settings(settings, is_bare=text.startswith("{'")) else {}

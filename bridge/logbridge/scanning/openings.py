@@ -46,7 +46,7 @@ _CLOSING_LINE = (
 _STAMP = rf"(?<!\d)(?:{YEAR_FIRST})"
 _OUTPUT_PATH = (
     r"(?i)\b(?:(?:log(?:s|ging)|sav(?:ed?|ing)|writ(?:ten|ing))\b[\w ]{0,40}? (?:to|in|at|as):? "
-    r"|sav(?:e|ing) [a-z ]{1,40}+:? ?"
+    r"|sav(?:e|ing) [a-z ]{1,40}+:? ?|exp name: "
     r"|(?:log|output|save|work|exp(?:eriment)?|run|results?)[ _]?"
     r"(?:dir(?:ectory)?|folder|file) *+[:=] *+)(?:[^\s\[]|\[[^\]]*+\])++$"
 )
