@@ -49,3 +49,8 @@ def test_an_unended_last_row_leaves_its_line_unended():
 def test_lines_that_were_cut_off_at_a_width_stay_apart():
     lines = [line.lstrip("[")[:80].rstrip() for line in LINES]
     assert texts("".join(f"{line}\n" for line in lines)) == lines
+
+
+def test_endless_full_rows_make_no_endless_line():
+    found = texts(screen([*LINES, "y" * 80 + "x" * 80 * 2499], 80))
+    assert list(map(len, found[len(LINES) :])) == [80_000, 80_000, 40_000]

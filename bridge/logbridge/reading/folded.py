@@ -9,6 +9,7 @@ _WIDTHS = range(60, 500)
 _LOST_SPACES = 2
 """Copying drops the spaces at a row's end."""
 _MIN_CUTS = 3
+_MAX_ROWS = 1000
 _OPENING = 8
 
 
@@ -25,7 +26,7 @@ class Folding:
             *rows, unended = block.split("\n")
             lines = []
             for row in [*rows, unended] if unended else rows:
-                if held and not self._goes_on(held[-1], row):
+                if held and not self._goes_on(held, row):
                     lines.append(self._joined(held) + "\n")
                     held = []
                 held.append(row)
@@ -35,9 +36,10 @@ class Folding:
             yield "".join(lines)
         yield self._joined(held) + "\n" if held else ""
 
-    def _goes_on(self, above: str, row: str) -> bool:
-        is_full = 0 <= self.width - len(above) <= _LOST_SPACES
-        return is_full and bool(row) and _opening(row) not in self.openings
+    def _goes_on(self, held: list[str], row: str) -> bool:
+        is_full = 0 <= self.width - len(held[-1]) <= _LOST_SPACES
+        has_room = len(held) < _MAX_ROWS
+        return is_full and has_room and bool(row) and _opening(row) not in self.openings
 
     def _joined(self, rows: list[str]) -> str:
         return "\n" * (len(rows) - 1) + "".join(r.ljust(self.width) for r in rows[:-1]) + rows[-1]
