@@ -26,7 +26,7 @@ _DEEPER = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 def json_depths(text: str) -> list[int]:
     """How deep JSON text is nested at its start and after each token. It need not be valid."""
-    tokens = re.findall(r'"(?:[^"\\\n]|\\.)*+"?|[][{}]', text)
+    tokens = re.findall(r'"(?>[^"\\\n]|\\.)*+"?|[][{}]', text)
     return list(accumulate((_DEEPER.get(token, 0) for token in tokens), initial=0))
 
 

@@ -8,7 +8,7 @@ _SUFFIXES = re.compile(
     r"(?i)(?:\.(?:gz|bz2|xz|zstd?|log|txt|out|err|jsonl?|ndjson|[ct]sv|md|stdout|stderr))+$"
 )
 _SAYS_NOTHING = re.compile(
-    r"(?i)(?:[-_. ]|train(?:er|ing)?|state|logging|logs?|metrics?|results?|progress|history"
+    r"(?i)(?>[-_. ]|train(?:er|ing)?|state|logging|logs?|metrics?|results?|progress|history"
     r"|scalars|summary|std(?:out|err)|output|out|nohup|console|vis|data|files|none"
     r"|tensorboard|tb|summaries|runs|lightning|checkpoints?(?:-\d+)?|events\.out\.tfevents.*)*+"
 )

@@ -10,7 +10,7 @@ from logbridge.scanning.numbers import compiled
 from logbridge.scanning.shapes import without_header
 from logbridge.scanning.vocabulary import is_result, phase
 
-_STRING = r"""(?<!\\)(?:'(?:[^'\\]|\\.){0,4000}+'|"(?:[^"\\]|\\.){0,4000}+")"""
+_STRING = r"""(?<!\\)(?:'(?>[^'\\]|\\.){0,4000}+'|"(?>[^"\\]|\\.){0,4000}+")"""
 _TOKEN = _STRING + r"|[()\[\]{}]|,(?=\s*+[\w.-]++=)"
 _LABELLED = (
     r"(?i)\b(?:args|arguments|config(?:uration)?|cfg|opts?|options|settings"

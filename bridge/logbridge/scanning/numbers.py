@@ -7,8 +7,8 @@ import re
 from functools import cache
 
 PLAIN = (
-    r"[-+]?(?:(?:\d{1,3}(?:,\d{3})++(?!\d)|\d++)(?:\.\d++|\.(?=[,)\]eE]))?+|\.\d++)"
-    r"(?:[eE][-+]?\d++)?+|[-+]?(?i:nan|inf(?:inity)?+)(?:\.0++)?+(?![A-Za-z_])"
+    r"[-+]?(?:(?:\d{1,3}(?>,\d{3})++(?!\d)|\d++)(?>\.\d++|\.(?=[,)\]eE]))?+|\.\d++)"
+    r"(?>[eE][-+]?\d++)?+|[-+]?(?i:nan|inf(?>inity)?+)(?>\.0++)?+(?![A-Za-z_])"
 )
 """A bare number."""
 
@@ -17,7 +17,7 @@ _UNIT = r"%|[KMGT]i?B|[KMG]|[mnuµ]?s|secs?|mins?|[mhx]"
 # What follows must not make it a duration, a counter, a version, a date or a word.
 _ALONE = r"(?![\w]|[:/.-]\d)"
 
-NUMBER = rf"(?:{_WRAPPER})?+(?:{PLAIN})(?:{_UNIT})?{_ALONE}"
+NUMBER = rf"(?>{_WRAPPER})?+(?:{PLAIN})(?:{_UNIT})?{_ALONE}"
 """A number that may be wrapped, as in `tensor(0.5`, or carry a unit. It has no groups."""
 
 FIELD = rf"{_WRAPPER}(?:{PLAIN})[^()]{{0,200}}+\)|(?:{PLAIN})(?:{_UNIT})??"
@@ -32,7 +32,7 @@ COUNTER = r"(\d{1,18}) {0,12}/ {0,12}(\d{1,18})"
 compiled = cache(re.compile)
 """Compiles at first use: every format is imported at start-up, and few of them ever run."""
 
-_VALUE = rf"(?:{_WRAPPER})?+({PLAIN})(?:{_UNIT})?{_ALONE}"
+_VALUE = rf"(?>{_WRAPPER})?+({PLAIN})(?:{_UNIT})?{_ALONE}"
 _PAIR = rf"""({NAME})['"]? ?[:=] {{0,20}}+['"]?{_VALUE}"""
 _LABELLED = rf"([^\W\d](?:[^:=]|[:=](?=\S)){{0,200}}?)(?: ?[:=] *+| ++){_VALUE}(?:[,)\]].*| ?\(.*)?"
 _DURATION = r"(?:\d{1,6} days?, )?\d{1,6}:\d\d:\d\d"

@@ -32,7 +32,7 @@ _DATE = (
     rf"|{LONE_STAMP}"
 )
 _DATED_LINE = (
-    r"(?:\W{0,2}(?:INFO|DEBUG|WARNING|STAGE)\b(?:\|[\w.:]{1,60})?+\W{1,4}"
+    r"(?:\W{0,2}(?:INFO|DEBUG|WARNING|STAGE)\b(?>\|[\w.:]{1,60})?+\W{1,4}"
     rf"|(?!\s)\W*+{_THE_PRESENT}\W{{1,3}}|{_TITLE}"
     rf"|{_EPOCH_HEADING}(?={_WEEKDAY}|20\d\d-)|\W*+[^:]{{0,60}}?{_BEGINS}.{{0,60}}?)??"
     rf"[\[(]?(?={_DATE}|{_WEEKDAY})"
@@ -48,7 +48,7 @@ _OUTPUT_PATH = (
     r"(?i)\b(?:(?:log(?:s|ging)|sav(?:ed?|ing)|writ(?:ten|ing))\b[\w ]{0,40}? (?:to|in|at|as):? "
     r"|sav(?:e|ing) [a-z ]{1,40}+:? ?|exp name: "
     r"|(?:log|output|save|work|exp(?:eriment)?|run|results?)[ _]?"
-    r"(?:dir(?:ectory)?|folder|file) *+[:=] *+)(?:[^\s\[]|\[[^\]]*+\])++$"
+    r"(?:dir(?:ectory)?|folder|file) *+[:=] *+)(?>[^\s\[]|\[[^\]]*+\])++$"
 )
 _TIMM_CHECKPOINT = r" \('\S*/checkpoint-\d"
 _OF_ANOTHER_LAUNCH = r"(?i)load|resum|restor|found|exist|previous|\busing\b|\bfrom\b|\bwas\b|cache"

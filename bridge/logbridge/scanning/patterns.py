@@ -102,7 +102,7 @@ class LinePattern:
 
 def _field(name: str, is_last: bool) -> str:
     if name in COUNTERS:
-        return r"(?:\d{1,3}(?:,\d{3})++|\d{1,18}+)(?!\.?\d)"
+        return r"(?:\d{1,3}(?>,\d{3})++|\d{1,18}+)(?!\.?\d)"
     if name in ("pairs", "timestamp", "elapsed"):
         return ".*" if is_last else r".+?" if name == "pairs" else r"\S.{0,60}?(?![\w.:])"
     return NUMBER if is_last and name != "epoch" else FIELD

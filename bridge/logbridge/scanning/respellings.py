@@ -10,7 +10,7 @@ _WRAPPED = (
 )
 _PAIR = r"\('([^'\d][^']{0,60})', ([-+\w.]++)\)"
 _ALTERNATING = (
-    r"(?:[A-Za-z][\w/@]*+(?: [A-Za-z]\w*+)*+, [-+]?(?:\d[\d.e+-]*+|nan|inf)(?:, ?|$)){2,}+"
+    r"(?>[A-Za-z][\w/@]*+(?> [A-Za-z]\w*+)*+, [-+]?(?:\d[\d.e+-]*+|nan|inf)(?:, ?|$)){2,}+"
 )
 _DASH_BETWEEN_FIELDS = (
     r"(?i)((?:epoch|ep|episode|round|step|iter\w*+|batch)[ :=]{0,2}[\d/]++|\.\d++)"
@@ -18,11 +18,11 @@ _DASH_BETWEEN_FIELDS = (
 )
 _COUNTS_BEFORE_VALUE = (
     r"(?i)\b((?:[a-z]++ )?(?:loss|cost|accuracy)) (?:after|at) "
-    r"((?=[^:]{0,80}(?:epoch|step|iter))(?:\w++=\d++,? ?){2,4}+):(?= ?[-\d])"
+    r"((?=[^:]{0,80}(?:epoch|step|iter))(?>\w++=\d++,? ?){2,4}+):(?= ?[-\d])"
 )
-_DURATION = r"(?:\d++(?:ms|[Dhms]))++"
+_DURATION = r"(?>\d++(?:ms|[Dhms]))++"
 _ITEM = r"u?'([^']*+)'|(\[[^\[\]]*+\]|[-+\w.]++)"
-_TUPLE = rf"\((?=.*')(?:{_ITEM})(?:, (?:{_ITEM}))++\)"
+_TUPLE = rf"\((?=.*')(?:{_ITEM})(?>, (?:{_ITEM}))++\)"
 # Text that holds numbers and separators: a quick sign of each, and how to spell it without.
 _RESPELLINGS = (
     ("(* ", r"\(\* \S++ = \S++ loss\)", ""),  # Caffe repeats each loss, times its weight

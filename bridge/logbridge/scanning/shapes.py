@@ -21,7 +21,7 @@ _HEADER = (
     r"|[^=]{0,160}?(?:\b(?:INFO|DEBUG|WARNING|WARN|SUCCESS|CRITICAL|NOTICE)\b|\[(?i:info|I)\])"
     r"(?: *+[\])])?[ |:-]*+"
     rf"(?:[\[(]?(?:{_SOURCE_LINE}|[\w.]{{1,100}}:[\w<>]{{1,100}}:\d+|root\b|__main__"
-    r"|[a-z_]{2,40}(?:\.[a-z_]\w{1,40})++)[\])]?[ |:>-]*+){0,2}"
+    r"|[a-z_]{2,40}(?>\.[a-z_]\w{1,40})++)[\])]?[ |:>-]*+){0,2}"
 )
 _DATE = (
     r"(?:[A-Z][a-z]{2},? )?(?:\d{1,4}[-/.年]\w{1,3}[-/.月]\d{1,4}日?|20\d{6}"
@@ -43,21 +43,21 @@ _LONG_MONTH = "January|February|March|April|June|July|August|September|October|N
 # Digits that are no quantity. Each of these is skipped as a whole.
 _NOISE = "|".join(
     (
-        rf"(?:{STAMP})(?:[.,]\d++)?|\d\d(?:[-_]\d\d){{2,}}+(?![\d.])(?! \d\d?:)",
-        r"\d++_\d++(?:_\d++)++",
+        rf"(?:{STAMP})(?:[.,]\d++)?|\d\d(?>[-_]\d\d){{2,}}+(?![\d.])(?! \d\d?:)",
+        r"\d++_\d++(?>_\d++)++",
         r"\d{4}[-/.]\d\d?[-/.]\d\d?(?![\d.])T?|\d\d?[-/.]\d\d?[-/.]\d{4}(?![\d.])",
         r"\d[\d.]{4,40}+-\d\d-\d\d[ T]\d\d:[\d:.,]++",  # a message cut into a number
         r"(?<!poch )\d\d[-/]\d\d(?:[-/]\d\d)?(?= \d\d:\d\d:)",
         rf"\d\d? (?:[A-Z][a-z]{{2}}|{_LONG_MONTH}) \d{{4}}",
         rf"(?:(?<={_MONTH} )|(?<={_MONTH}  ))\d\d? \d\d:\d\d:\d\d(?: 20\d\d)?",
         r"(?:\d+ days?, )?\d++:(?:\d\d?:\d\d?(?:[.,]\d++)?|\d\d(?![\d.]))(?: ?[AP]M\b)?",
-        r"(?:\d++(?:\.0++)?+ ?(?:d|days?|h|hrs?|hours?|m|mins?|minutes?)(?: and |[ :,]{0,2})){1,3}"
+        r"(?:\d++(?>\.0++)?+ ?(?:d|days?|h|hrs?|hours?|m|mins?|minutes?)(?: and |[ :,]{0,2})){1,3}"
         r"[\d.]++ ?(?:s|secs?|seconds?|m|mins?|minutes?)\b",
         r"\d++s\d++ms\b|(?<=^time: )1[4-9]\d{8}(?:\.\d++)?(?=,)",
         r"(?<![\w)/])/[\w.-]++/[\w./:+-]++|(?<=:)//\S++",
         r"(?<=\w-)(?<!\.5-)(?<!\.50-)\d++\.\d++(?=/[a-z])",  # `linux-x86_64-3.6/loss.o`
         r"\d{1,3}%\|[^|A-Za-z]{0,400}+\|",  # a bar in a layout of the script's own
-        r"\d++(?:\.\d++){2,}|0x[\da-f]++|(?<=cuda:)\d++|\d++(?:x\d++)++",
+        r"\d++(?:\.\d++){2,}|0x[\da-f]++|(?<=cuda:)\d++|\d++(?>x\d++)++",
     )
 )
 _OF_A_NAME = "".join(rf"(?<!\b{word} )" for word in (*PARTS, "top", "the", "on", "last", "past"))
@@ -81,7 +81,7 @@ _WINDOW = (
     r"|(?i:(?:(?<=mean )|(?<=avg )|(?<=average ))[125]0++ (?:episode|game) [a-z])"
 )
 _DIGITS = (
-    r"(?:(?<!\[)[1-9]\d{0,2}(?:,\d{3})++(?![\d.]\d*,\d)(?!\d)|(?<=[:= ])\d++,\d++(?![.,:/]\d)|\d++)"
+    r"(?:(?<!\[)[1-9]\d{0,2}(?>,\d{3})++(?![\d.]\d*,\d)(?!\d)|(?<=[:= ])\d++,\d++(?![.,:/]\d)|\d++)"
 )
 _NUMBER = "|".join(
     (
@@ -89,7 +89,7 @@ _NUMBER = "|".join(
         rf"(?<![\w.@^])(?<!@ )(?<![^\W\d]-)(?<![A-Z@]\d\d-)(?<!\.5-)(?<!\.50-)"
         r"(?:(?<![-+])[-+])?"
         rf"(?!{_WINDOW}|{_CUTOFF})(?:(?i:{_OF_A_NAME})|(?=\d++(?:\.\d|%)))"
-        rf"(?:{_DIGITS}(?:\.\d++|\.(?=[,)\]e]))?+|\.\d++)(?:[eE][-+]?\d++)?+"
+        rf"(?:{_DIGITS}(?>\.\d++|\.(?=[,)\]e]))?+|\.\d++)(?>[eE][-+]?\d++)?+"
         r"(?!(?:D|d|-(?!th)\w+) \w)(?!(?<=[|,;] \d)(?:[A-Z]{2}|[Dd]_)\w*+:)"
         r"(?!(?<=\s[23])(?<!poch \d)(?<!iter \d)(?<!step \d)d_)",
         r"(?<![\w.])[-+]?(?i:nan|inf)(?:\b|(?=dB\b))(?! ?[:=] ?[^\s=|])",
@@ -97,9 +97,9 @@ _NUMBER = "|".join(
         r"(?i:(?<=epoch)|(?<=\bepoch[_-])|(?<=step)|(?<=iter)|(?<=batch)|(?<=episode)|(?<=\bep))"
         r"\d++(?![A-Za-z_.])|(?<=[A-Z])\d++(?=/\d)|(?<=^E)\d++(?= \|)"
         r"|(?<=^[BEI])[1-9]\d{2,}+(?= )"  # a padded counter that has filled its width
-        r"|(?<=[\u4e00-\u9fff])\d++(?:\.\d++)?+",
+        r"|(?<=[\u4e00-\u9fff])\d++(?>\.\d++)?+",
         r"(?i:(?<=loss)|(?<=acc)|(?<=accuracy)|(?<=lr))"
-        r"(?:\d++\.\d++(?:e[-+]?\d++)?+|nan)(?![:=.\w])",
+        r"(?:\d++\.\d++(?>e[-+]?\d++)?+|nan)(?![:=.\w])",
     )
 )
 _TOKEN = rf"(?=[-+./\dnNiI])(?:(?<![\d.])(?:{_NOISE})|({_NUMBER}))"

@@ -17,8 +17,8 @@ _LONGEST_LINE = 4000
 _LONGEST_WORD = 200
 _LONG_DECIMALS = 8
 _FULL_DECIMALS = 12  # a float's repr has 15 to 17 digits, less any zeros at its end
-_NUMBER = r"[-+]?\d++(?:\.\d++)?+(?:[eE][-+]?\d++)?+|(?<![a-zA-Z])(?:nan|NaN|-?inf)"
-_LAST_NUMBER = r"(?<!\d)(\d++)(?:[.,](\d++))?+(?:[eE]([-+]?)(\d++))?+$"
+_NUMBER = r"[-+]?\d++(?>\.\d++)?+(?>[eE][-+]?\d++)?+|(?<![a-zA-Z])(?:nan|NaN|-?inf)"
+_LAST_NUMBER = r"(?<!\d)(\d++)(?>[.,](\d++))?+(?>[eE]([-+]?)(\d++))?+$"
 
 
 class Tail:

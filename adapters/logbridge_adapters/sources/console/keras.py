@@ -14,7 +14,7 @@ from logbridge.sources import Confidence, Line, Log, Source
 
 _HEADER = r"Epoch (\d{1,9})/(\d{1,9})[ \t]*+$"
 _UNFINISHED = (
-    r"ETA: \S++(?: - (?!val_)[\w/]++: [-\d.]++(?:e[-+]\d++)?+)++\W*+((?:(?!ETA: |\d/\d).)+)$"
+    r"ETA: \S++(?> - (?!val_)[\w/]++: [-\d.]++(?>e[-+]\d++)?+)++\W*+((?:(?!ETA: |\d/\d).)+)$"
 )
 _STATE = (
     r"(?<![\d/])(\d{1,12})/(\d{1,12}|Unknown) "
@@ -22,7 +22,7 @@ _STATE = (
     r"|^ ?(?:- )?(?=\d++s - )"  # early versions print no counter under verbose=2
 )
 _LAST_STATE = (
-    r"(?:- )?\d++s(?: \d++\w?s/\w++)?(?: - [\w/]++: (?:-?\d++\.\d{4}(?:e[-+]\d\d)?|nan|inf))++"
+    r"(?:- )?\d++s(?: \d++\w?s/\w++)?(?> - [\w/]++: (?:-?\d++\.\d{4}(?:e[-+]\d\d)?|nan|inf))++"
 )
 _RESIDUE = r"\d*+[^\s%,eE]|\d*+ *+(?:- |\d++s - .*)?ETA"
 _HEADLESS = Note("a bar with validation values and no header was taken for a fit of one epoch")

@@ -10,10 +10,10 @@ from logbridge.scanning.numbers import compiled, number
 from logbridge.sources import Confidence, Line, Log, NativeName, Source
 from logbridge_adapters.sources._native import ultralytics_native
 
-_TRAINING_HEADER = r"\bEpoch ++((?:GPU|gpu)_mem(?: ++[\w/-]++)++)"
-_TRAINING_ROW = r"(?<!\S)(\d{1,9})/\d{1,9} ++([\d.]++G(?: ++(?:[\d.e+-]++|nan|inf))*+)(?![^\s:])"
+_TRAINING_HEADER = r"\bEpoch ++((?:GPU|gpu)_mem(?> ++[\w/-]++)++)"
+_TRAINING_ROW = r"(?<!\S)(\d{1,9})/\d{1,9} ++([\d.]++G(?> ++(?:[\d.e+-]++|nan|inf))*+)(?![^\s:])"
 _VALIDATION_HEADER = r"\b(?:Class ++(?=Images )|classes ++(?=top1))(.*?)(?::(?!\.)|$)"
-_VALIDATION_ROW = r"(?<!\S)all((?: ++(?:[\d.e+-]++|nan))++) *+$"
+_VALIDATION_ROW = r"(?<!\S)all((?> ++(?:[\d.e+-]++|nan))++) *+$"
 _UNFINISHED = r": ++\d\d?%[^%]*+$"
 _SETTINGS = r"(?:^|\s|/)(trainer|train|hyperparameters): (?=\w++=)"
 _BEGINNING = r"Starting training for \d++ epochs"

@@ -11,7 +11,7 @@ from logbridge.reading.values import as_number, as_step, flatten
 from logbridge.scanning.arguments import mapping
 from logbridge.scanning.numbers import compiled, number
 
-_DICT = r"\{'(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}"
+_DICT = r"\{'(?>[^{}]++|\{(?>[^{}]++|\{[^{}]*+\})*+\})*+\}"
 _WRAPPED = r"[\w.]{1,20}\([^\[]*"  # tensor(0.5, device='cuda:0')
 _STEP_NAMES = ("step", "global_step", "current_steps", "global_step/max_steps")
 

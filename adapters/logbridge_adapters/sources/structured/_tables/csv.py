@@ -22,7 +22,7 @@ _MAX_TITLE_LINES = 200
 _MAX_LINES_IN_A_CELL = 200
 _CELLS_TO_COMPARE = 50
 _SUMMARY = r"(?i)(?:(?:grand )?totals?|sum|mean|average|avg|median|min|max|best|summe|gesamt):?"
-_BRACKETED = r"\((?:[^()]|\([^()]{0,99}\)){0,200}+\)|\[[^\[\]]{0,9999}+\]"
+_BRACKETED = r"\((?>[^()]|\([^()]{0,99}\)){0,200}+\)|\[[^\[\]]{0,9999}+\]"
 
 
 class Header(NamedTuple):
@@ -186,7 +186,7 @@ def _split(text: str, separator: str) -> list[str]:
 
 def _whole_rows(lines: Iterator[Line], separator: str) -> Iterator[Line]:
     """Lines, joined where a quoted cell holds a line break."""
-    opens = re.compile(rf'(?:^|{re.escape(separator)})"(?:[^"]|"")*+$')
+    opens = re.compile(rf'(?:^|{re.escape(separator)})"(?>[^"]|"")*+$')
     held: list[Line] = []
     for line in lines:
         odd = line.text.count('"') % 2

@@ -15,7 +15,7 @@ _OPENING = r'(?m)^[ \t]*+(?:\{\s*+"|\[\s*+[\[{])'
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"\s*+")
 # All that can be left of a value that the end of the text cuts short.
-_STUMP = r'\s*+(?:"(?:[^"\\\n]|\\.)*+\\?|[-+.\w\\]*+)\s*+'
+_STUMP = r'\s*+(?:"(?>[^"\\\n]|\\.)*+\\?|[-+.\w\\]*+)\s*+'
 
 
 class Document(NamedTuple):
