@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import UTC, date, datetime
 
 from logbridge.events import Clock, Time
-from logbridge.reading.stamps import YEAR_FIRST, usual, with_usual_opening
+from logbridge.reading.stamps import STAMP_IN_A_NAME, YEAR_FIRST, usual, with_usual_opening
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?i:{'|'.join(MONTHS)})[a-z]{{0,6}}"
@@ -119,7 +119,7 @@ def is_day_first(dates: Collection[tuple[int, int]]) -> bool | None:
 
 def time_in_name(name: str) -> Clock | None:
     """The date and time in a file or folder name, such as `20240131_235959`."""
-    found = re.search(rf"(?<!\d)(?:{YEAR_FIRST})", name.replace(" ", "_"))
+    found = re.search(STAMP_IN_A_NAME, name.replace(" ", "_"))
     time = parse_time(found[0]) if found else None
     return time if isinstance(time, Clock) else None
 

@@ -18,6 +18,7 @@ YEAR_FIRST = (
     rf"|20\d\d(?:[- ][A-Z][a-z]{{2}}[- ]|\. {_MONTH}\. ){_DAY}\.?{_THEN}{_TIME}"
 )
 """Those that can be read only one way."""
+STAMP_IN_A_NAME = rf"(?<!\d)(?:{YEAR_FIRST})"
 STAMP = (
     rf"(?=\d\d[\d_.-])(?:{YEAR_FIRST}|{_DAY}[-_]{_DAY}[-_]20\d\d{_THEN}{_TIME}"
     rf"|(?:1[3-9]|[23]\d)(?:{_MONTH}{_DAY}(?! )|[-_]{_MONTH}[-_]{_DAY}){_THEN}{_SECONDS})"

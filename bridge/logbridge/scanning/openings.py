@@ -8,7 +8,7 @@ from typing import NamedTuple
 from logbridge.events import Clock, End, Note, Start, Time
 from logbridge.reading.clocks import is_partial, leading_time
 from logbridge.reading.lines import Line
-from logbridge.reading.stamps import LONE_STAMP, YEAR_FIRST
+from logbridge.reading.stamps import LONE_STAMP, STAMP_IN_A_NAME
 from logbridge.scanning.dates import Clocks
 from logbridge.scanning.numbers import compiled
 
@@ -43,7 +43,6 @@ _CLOSING_LINE = (
     r"|(?i:\W*+(?:(?:job|training|run) )?(?:finished|ended|completed|end time)(?: at| on)?)[:@ ]++)"
     rf"(?=20\d\d|{_WEEKDAY})|.{{0,40}}\*\*\* (?=Aborted at \d)"  # the last is glog's
 )
-_STAMP = rf"(?<!\d)(?:{YEAR_FIRST})"
 _OUTPUT_PATH = (
     r"(?i)\b(?:(?:log(?:s|ging)|sav(?:ed?|ing)|writ(?:ten|ing))\b[\w ]{0,40}? (?:to|in|at|as):? "
     r"|sav(?:e|ing) [a-z ]{1,40}+:? ?|exp name: "
@@ -113,7 +112,7 @@ class _Dated(NamedTuple):
 
 
 def _output_path(line: Line) -> _Dated | None:
-    stamp = compiled(_STAMP).search(line.text, 0, 400) if "20" in line.text else None
+    stamp = compiled(STAMP_IN_A_NAME).search(line.text, 0, 400) if "20" in line.text else None
     if not stamp or compiled(_OF_ANOTHER_LAUNCH).search(line.text[: stamp.start()].split("/")[0]):
         return None
     is_output = compiled(_OUTPUT_PATH).search(line.text, 0, stamp.end())

@@ -35,7 +35,7 @@ _TIME = (
 # What else a header holds, in any order, with or without a level.
 _HEADER_PARTS = (
     rf"(?:(?:[\[(] ?)?(?:{_DATE}(?:[ T_|,-]|(?<=日))(?:{_TIME})(?![\d:]\d)(?: [\w.]{{0,60}}(?=\]))?"
-    rf"|{STAMP}|^(?:{PARTIAL_STAMP})|(?<=^\[)(?:{PARTIAL_STAMP})|{_SOURCE_LINE})"
+    rf"|{STAMP}|(?:^|(?<=^\[))(?:{PARTIAL_STAMP})|{_SOURCE_LINE})"
     r"[\])]?[ |:-]*+){1,3}|\[\d\d:\d\d:\d\d(?:[.,]\d++)?\] "
 )
 _MONTH = f"(?:{'|'.join(map(str.title, MONTHS))})"

@@ -2,19 +2,18 @@
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain, islice, pairwise, takewhile
 
 from logbridge.events import Clock
 from logbridge.reading.clocks import leading_time
 from logbridge.scanning import vocabulary
-from logbridge.scanning.bars import is_bare
 from logbridge.scanning.labels import labels
 from logbridge.scanning.shapes import message, split
 from logbridge.sources import Line, Log
 from logbridge_adapters.sources.console.generic._counters import Progress
-from logbridge_adapters.sources.console.generic._lines import lines_of
+from logbridge_adapters.sources.console.generic._lines import all_lines
 from logbridge_adapters.sources.console.generic._steps import Plan
 
 _OPENING_LINES = 3
@@ -50,7 +49,7 @@ def banner(log: Log, plan: Plan) -> set[str]:
     goes_back = begins_twice or any(a >= b for steps in stages for a, b in pairwise(steps))
     if not (goes_back or plan.numbers_lines):
         return set()
-    preamble = list(islice(_lines(log), min(_MAX_PREAMBLE, progress.places[0])))
+    preamble = list(islice(all_lines(log), min(_MAX_PREAMBLE, progress.places[0])))
     if plan.numbers_lines:  # there is no counter to go back
         return _of_a_long_opening(log, preamble, len(counts))
     opening = takewhile(lambda text: not re.search(_FOLD, text), map(wording, preamble))
@@ -65,14 +64,10 @@ def banner(log: Log, plan: Plan) -> set[str]:
     amid: defaultdict[str, set[int]] = defaultdict(set)  # many launches can fail in one pause
     # A launch that died at its first count looks as if the next one carried on from there.
     doubtful = counts[0] if len(set(counts)) > 2 else None
-    for place, line in enumerate(_lines(log) if candidates else ()):
+    for place, line in enumerate(all_lines(log) if candidates else ()):
         if (text := wording(line)) in candidates and (at := progress.index_at(place)) >= 0:
             amid[text] |= {at} if progress.goes_on_after(at) and counts[at] != doubtful else set()
     return {text for text, pauses in amid.items() if len(pauses) <= restarts}
-
-
-def _lines(log: Log) -> Iterator[Line]:
-    return lines_of(log.lines(is_bare))
 
 
 def _of_failed_launches(preamble: Sequence[Line]) -> set[str]:
@@ -113,7 +108,7 @@ def _pauses(log: Log, progress: Progress) -> list[list[str]]:
     counts = progress.counts
     returns = (at for at in range(len(counts) - 1) if counts[at] > counts[at + 1] <= counts[0])
     pauses = {at: deque[Line](maxlen=_MAX_PREAMBLE) for at in (-1, *returns, len(counts) - 1)}
-    for place, line in enumerate(_lines(log)):
+    for place, line in enumerate(all_lines(log)):
         if (pause := pauses.get(progress.index_at(place))) is not None and "%|" not in line.text:
             pause.append(line)
     is_message = cache(_is_no_result)
@@ -153,7 +148,7 @@ def _of_a_long_opening(log: Log, preamble: Sequence[Line], steps: int) -> set[st
     if len(opening) < _LONG_OPENING or re.search(_FOLD, opening[0]):
         return set()
     known = set(opening)
-    times = Counter(filter(known.__contains__, map(wording, _lines(log))))
+    times = Counter(filter(known.__contains__, map(wording, all_lines(log))))
     alike = sum(times[text] == times[opening[0]] for text in opening)
     return {opening[0]} if alike >= _LONG_OPENING and 3 * times[opening[0]] <= steps else set()
 

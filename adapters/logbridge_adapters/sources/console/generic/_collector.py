@@ -166,7 +166,7 @@ class _Collector:
             if len(self._tracks) >= (_MAX_TRACKS if is_likely else _MAX_TRACKS // 2):
                 return None
             self._tracks[kind] = Track(kind, line.number, self._launches)
-            self._has_begun |= _is_of_the_loop(found)
+            self._has_begun = self._has_begun or _is_of_the_loop(found)
         track = self._tracks[kind]
         if heading and not found.values[0].group:
             track.headings[len(track)] = heading

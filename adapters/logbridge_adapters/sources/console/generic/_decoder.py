@@ -8,7 +8,6 @@ from logbridge.events import Event, Launch, Note, Row, Steps
 from logbridge.scanning import vocabulary
 from logbridge.scanning.announcements import announces_a_launch
 from logbridge.scanning.arguments import printed_arguments
-from logbridge.scanning.bars import is_bare
 from logbridge.scanning.frame import FINISHED, Decoded, Decoder, scan
 from logbridge.scanning.labels import Labels
 from logbridge.scanning.numbers import compiled
@@ -17,14 +16,14 @@ from logbridge_adapters.sources.console.generic._banners import banner, wording
 from logbridge_adapters.sources.console.generic._collector import collect
 from logbridge_adapters.sources.console.generic._counters import Progress
 from logbridge_adapters.sources.console.generic._curves import Curve
-from logbridge_adapters.sources.console.generic._lines import lines_of
+from logbridge_adapters.sources.console.generic._lines import all_lines
 from logbridge_adapters.sources.console.generic._names import name_values
 from logbridge_adapters.sources.console.generic._steps import Plan
 from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT
 
 
 def decode(log: Log) -> Iterator[Event]:
-    plans = [plan for plan in map(Plan, collect(lines_of(log.lines(is_bare)))) if plan.curves]
+    plans = [plan for plan in map(Plan, collect(all_lines(log))) if plan.curves]
     if not plans:
         yield Note("no line repeats with an advancing counter and a value")
     else:
@@ -37,7 +36,7 @@ def decode(log: Log) -> Iterator[Event]:
     yield from scan(
         log,
         _Planned(plans, banner(log, plans[0]) if plans else set()),
-        lines_of(log.lines(is_bare)),
+        all_lines(log),
     )
 
 

@@ -9,8 +9,8 @@ from logbridge.scanning.labels import counter_role
 from logbridge.scanning.numbers import compiled
 from logbridge.sources import Line
 
-_MAX_CHARACTERS = 1000
-_NO_HEADER = r"[:=]|(?<![\w@.-])\d"
+MAX_HEADER_CHARACTERS = 1000
+NO_HEADER = r"[:=]|(?<![\w@.-])\d"
 
 
 class Groups:
@@ -22,12 +22,12 @@ class Groups:
 
     def spell_out(self, text: str, line: Line) -> str:
         """A row as `name: cell` pairs, and any other line as nothing."""
-        if len(text) > _MAX_CHARACTERS:
+        if len(text) > MAX_HEADER_CHARACTERS:
             return ""
         (at, above), self._above = self._above, (line.number, text)
         if text.lstrip(" |")[:1].isdigit():
             return self._named(text) if self._titles and line.ending else ""
-        if not compiled(_NO_HEADER).search(text) and _is_header(titles := _groups(text)):
+        if not compiled(NO_HEADER).search(text) and _is_header(titles := _groups(text)):
             headings = above.split("|") if at == line.number - 1 else []
             self._titles = titles
             self._phases = [*map(vocabulary.phase, headings), *[""] * len(titles)]

@@ -93,8 +93,8 @@ class Leaders:
             if ordered := self._in_order(finer):
                 return ordered
         if not stepped and (repeats := [c for c in crowded if len(c) > 1][:_MAX_TRIED]):
-            repeated = next((c for c in repeats if heading_of(c, everything)), repeats[0])
-            headings = heading_of(repeated, everything)
+            headed = ((c, above_it) for c in repeats if (above_it := heading_of(c, everything)))
+            repeated, headings = next(headed, (repeats[0], []))
             stepped = [without_idle_laps(one, repeated, self._epochs) for one in headings]
             stepped = stepped or list(filter(self._finds_counter, crowded))
             if not (stepped or self._epochs):
@@ -129,12 +129,14 @@ class Leaders:
     def _follows_the_epochs(self, curve: Curve) -> bool:
         """It runs once in each fit, after epochs that have printed their results with no steps."""
         epochs = self._epochs
+        if curve.epoch or not epochs.has_results:
+            return False
         visited = set(map(epochs.index_at, curve.places))
         ends_fits = all(at == len(epochs) - 1 or epochs.begins_anew_after(at) for at in visited)
         label = curve.step.label.lower() if curve.step and curve.step.role == "step" else ""
         may_be_a_test = not label or "batch" in label or curve.track.headings
         is_once = len(visited) == 1 or (ends_fits and curve.track.has_loss and not may_be_a_test)
-        return not curve.epoch and epochs.has_results and is_once and min(visited) > 0
+        return is_once and min(visited) > 0
 
     def _finds_counter(self, curve: Curve) -> bool:
         """Whatever its word, a number is the counter if it keeps rising by the same amount."""

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from logbridge.scanning.bars import is_bare
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.shapes import message
-from logbridge.sources import Line
+from logbridge.sources import Line, Log
 
 _OWN_RANK = (
     r"(?i)[\[(](?:rank|gpu|xla)[ :=_]{0,2}(\d{1,5})[\])]|^(?:rank|gpu)[ :=]{0,2}(\d{1,5}) ?[,|:]"
@@ -15,6 +16,10 @@ _EPOCH = r"(?:Epoch|epoch|Episode):? ?\[?(\d{1,9})"
 _RUN_ON = rf"(?:(?<=[\d%:.!a-z])|(?<=[\d%] )){_EPOCH}"
 _UNENDED = r"\d\.\d|\d%|\bnan\b|^[a-z]$"  # a result, or a stray key press
 _MAX_CHARACTERS = 1000
+
+
+def all_lines(log: Log) -> Iterator[Line]:
+    return lines_of(log.lines(is_bare))
 
 
 def lines_of(lines: Iterable[Line]) -> Iterator[Line]:

@@ -6,7 +6,11 @@ from logbridge.scanning.labels import counter_role
 from logbridge.scanning.numbers import compiled, number
 from logbridge.scanning.shapes import without_header
 from logbridge.sources import Line
-from logbridge_adapters.sources.console.generic._groups import Groups
+from logbridge_adapters.sources.console.generic._groups import (
+    MAX_HEADER_CHARACTERS,
+    NO_HEADER,
+    Groups,
+)
 
 _CELL_BORDERS = (r" {0,2}[|│┃]\s*", r" {0,2}\t\s*", r" {0,2}[,;]\s*", r"\s{2,}", r"[\s|│┃]+")
 _TITLE_BORDER = r"\s{2,}|[\t|│┃]"
@@ -20,7 +24,6 @@ _OPENING_WORD = (
 )
 _TITLE = r"[A-Za-z][\w@/.-]{0,30}+(?: \.\d\d?| ?\(\w{1,8}\))?"  # `AP`, `AP .75`, `AP (M)`
 _MODEL = ("arch", "model")
-_MAX_HEADER_CHARACTERS = 1000
 
 
 class Tables:
@@ -84,7 +87,7 @@ class Tables:
     def _with_blanks(self, row: str) -> str:
         start = len(self._titles) - len(without_header(self._titles))
         titles = self._titles[start:]
-        if len(row) > _MAX_HEADER_CHARACTERS or compiled(r"\S \S").search(titles):
+        if len(row) > MAX_HEADER_CHARACTERS or compiled(r"\S \S").search(titles):
             return ""  # a name of several words could be several names
         pairs = zip(titles.split(), aligned(titles, row[start:]) or (), strict=False)
         filled = [f"{name}: {cell}" for name, cell in pairs if number(cell) is not None]
@@ -101,7 +104,7 @@ class Tables:
 
 
 def _is_header(text: str, *, needs_counter: bool) -> bool:
-    if len(text) > _MAX_HEADER_CHARACTERS or compiled(r"[:=]|(?<![\w@.-])\d").search(text):
+    if len(text) > MAX_HEADER_CHARACTERS or compiled(NO_HEADER).search(text):
         return False
     names = compiled(r"[\s|│┃,;]+").split(text)
     if any(map(counter_role, names[:3])):
