@@ -47,6 +47,11 @@ class Counter(NamedTuple):
     def is_nameless(self) -> bool:
         return self.label.startswith("#")
 
+    @property
+    def is_plural(self) -> bool:
+        """`epochs: 50` may say how many there are, and not which one this is."""
+        return self.label.endswith(("s", "S"))
+
 
 class Place(NamedTuple):
     """Where a counter is among a line's numbers."""

@@ -27,8 +27,6 @@ class Detectron2(Decoder):
         self._first_dataset = self._dataset = self._task = ""
         self._names: list[str] = []
         self._evaluations = Evaluations()
-        self._seen: set[str] = set()
-        """Since the latest training line. Scripts often test the final model a second time."""
 
     def read(self, line: Line) -> Iterator[Event]:
         text = line.text
@@ -40,7 +38,7 @@ class Detectron2(Decoder):
             yield Row(step, values)
             yield from self._evaluated(step)
             self._evaluations.trained()
-            self._saved, self._seen = None, set()
+            self._saved = None
             self._last_step = step if "eta: 0:00:00 " in text else None
             if self._last_step is not None:
                 yield FINISHED
@@ -64,7 +62,7 @@ class Detectron2(Decoder):
                 yield from self._evaluated(self._last_step)
 
     def finish(self) -> Iterator[Event]:
-        saved, self._saved, self._seen = self._saved, None, set()
+        saved, self._saved = self._saved, None
         self._evaluations.trained()
         if saved is not None:
             yield from self._evaluated(saved)
@@ -81,8 +79,7 @@ class Detectron2(Decoder):
         elif len(cells) == len(self._names):
             pairs = zip(self._names, map(number, cells), strict=True)
             values = {f"{self._dataset}{self._task}/{n}": v for n, v in pairs if v is not None}
-            if (printed := f"{self._dataset}{self._task} {text}") not in self._seen:
-                self._seen.add(printed)
+            if self._evaluations.is_news(f"{self._dataset}{self._task} {text}"):
                 self._results |= self._evaluations.named(values)
 
     def _evaluated(self, step: int) -> Iterator[Event]:

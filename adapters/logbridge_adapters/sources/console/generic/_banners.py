@@ -157,7 +157,7 @@ def _may_announce(text: str) -> bool:
     """`Epoch 1` does not: it is only the counter going back."""
     counters = labels(split(text)[0]).counters
     return any(map(str.isalpha, text)) and not any(
-        counter.role != "unknown" and not counter.label.endswith("s") for counter in counters
+        counter.role != "unknown" and not counter.is_plural for counter in counters
     )
 
 

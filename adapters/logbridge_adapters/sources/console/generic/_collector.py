@@ -192,7 +192,7 @@ class _Collector:
 
 
 def _is_of_the_loop(found: Labels) -> bool:
-    is_numbered = any(c.role == "epoch" and not c.label.endswith("s") for c in found.counters)
+    is_numbered = any(c.role == "epoch" and not c.is_plural for c in found.counters)
     return is_numbered or any(vocabulary.is_result(one.name) for one in found.values)
 
 

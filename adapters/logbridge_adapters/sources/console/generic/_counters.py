@@ -190,7 +190,7 @@ def _is_planned(counter: Counter, counts: Sequence[float]) -> bool:
 
 def _is_a_tally(counter: Counter, counts: Sequence[float]) -> bool:
     """`episodes: 14` goes up and down, and not back to one beginning."""
-    if counter.role != "epoch" or not counter.label.lower().endswith("s"):
+    if counter.role != "epoch" or not counter.is_plural:
         return False
     falls = [after for before, after in pairwise(counts) if after < before]
     return len(set(falls)) > 1 and 2 * len(falls) > movement(counts).rises
@@ -200,7 +200,7 @@ def epoch_counter(curve: Curve) -> Counter | None:
     """The one that is called so, or else the outer of two."""
     named = whole_counters(curve, "epoch")
     if not curve.track.has_result:  # `epochs: 50` is then a setting
-        named = [counter for counter in named if not counter.label.lower().endswith("s")]
+        named = [counter for counter in named if not counter.is_plural]
     if named:
         # In `round 3, epoch 1` both are outer counters; the epoch is the one that moves least.
         return min(named, key=lambda counter: movement(curve.counts[counter]).falls)

@@ -29,7 +29,7 @@ def follow(
     block = _block_of(curve, read)
     if not _is_tracked(curve, positions, counts, block):
         return []
-    if below := positions_below(curve, progress, results):
+    if below := positions_below(curve, positions, progress, results):
         curve.precedes_counter, positions = True, below
         text = "values that are printed above their counter were given its step"
         notes.append(Note(text, track.first_line))

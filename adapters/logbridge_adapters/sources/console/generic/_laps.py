@@ -137,14 +137,15 @@ def short_batches(
     """The true count at each place where `batch * len(data)` falls, as PyTorch's examples do."""
     found = {}
     for at in range(2, len(counts)) if totals[0] else ():
-        due = 2 * counts[at - 1] - counts[at - 2]
-        if due >= totals[at] and counts[at] < counts[at - 1]:  # the last batch is always printed
-            due = _before_last_batch(int(counts[at]), int(totals[at]), int(due - counts[at - 1]))
+        if not (counts[0] < counts[at] < counts[at - 1] and epochs[at] == epochs[at - 1]):
+            continue
         stride = counts[at - 1] - counts[at - 2]
+        due = counts[at - 1] + stride
+        if due >= totals[at]:  # the last batch is always printed
+            due = _before_last_batch(int(counts[at]), int(totals[at]), int(stride))
         is_last = counts[at - 1] < due < totals[at] == totals[at - 1] < due + stride
-        falls = counts[0] < counts[at] < counts[at - 1] and epochs[at] == epochs[at - 1]
         ends_lap = at + 1 == len(counts) or counts[at + 1] <= counts[0]
-        if is_last and falls and ends_lap:
+        if is_last and ends_lap:
             found[at] = due
     return found
 

@@ -13,9 +13,10 @@ _ROUND = 5
 _RATE = r"(?i)\blr\b|learning.rate"
 
 
-def positions_below(curve: Curve, progress: Progress, results: Sequence[Curve]) -> list[int]:
-    """Each line's index in `progress`, if it is printed above its counter."""
-    positions = list(map(progress.index_at, curve.places))
+def positions_below(
+    curve: Curve, positions: list[int], progress: Progress, results: Sequence[Curve]
+) -> list[int]:
+    """Each line's index in `progress`, if it is printed above its counter, and not below."""
     if _is_below_next_result(curve, progress, results) or (
         positions[0] < 0 and _precedes_its_counter(curve, positions, progress, results)
     ):

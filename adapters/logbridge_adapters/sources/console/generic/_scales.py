@@ -7,6 +7,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, repeat
 
 from logbridge_adapters.sources.console.generic._counters import Progress, count_falls, movement
@@ -43,7 +44,7 @@ class Scale:
             epochs = list(laps(counts))
         return cls([curve], curve.places, epochs or (), counts, curve.totals(curve.step))
 
-    @property
+    @cached_property
     def starts_anew(self) -> bool:
         """In each epoch."""
         is_counted = bool(self.epochs)
@@ -74,7 +75,7 @@ class Scale:
         step = self.curves[0].step
         return "" if not step or step.is_nameless else step.label.lower()
 
-    @property
+    @cached_property
     def _setbacks(self) -> tuple[int, int, int]:
         moves = movement(self.counts, self.epochs)
         lengths = zip(pairwise(self.epochs), pairwise(self.totals), strict=True)

@@ -17,7 +17,7 @@ def counts_apart(curve: Curve, steps: Sequence[int], progress: Progress) -> bool
     moves = movement(epochs)
     if moves.falls > progress.restarts + 1:
         return False  # as each evaluation's episodes do
-    is_an_episode = curve.is_episodic and not curve.epoch.label.lower().endswith("s")
+    is_an_episode = curve.is_episodic and not curve.epoch.is_plural
     is_trainings = len(curve.counts) == 1 and moves.rises > 0 and not curve.track.validates
     return (is_an_episode and is_trainings) or _pile_up(epochs, steps)
 
