@@ -26,6 +26,7 @@ _CLOCK = (
     r"(?:(?P<utc>Z\b| (?:UTC|GMT)\b(?![+-]))| ?(?P<offset>[+-](?:0\d|1[0-4]):?(?:00|30|45))\b)?"
     r"(?(m5)(?(y5)|(?:(?: [A-Z]{3,4})? (?P<y8>20\d\d)\b)?))"  # `date` puts the year last
 )
+_MINUTE = r"[:时](?<=\d.)\d\d"  # every clock has one, and it is much quicker to look for
 _UNIX = r"(?:\[|Aborted at |time: )(1[4-9]\d{8}(?:\.\d++)?)(?:[\],]| \(unix time\))"
 _CLOSING_CLOCK = rf"(?i:(?<![a-z][ _])\b(?:time|timestamp|date))[ :=']{{1,3}}(?=20\d\d-){_CLOCK}'?$"
 _FORECAST = (
@@ -68,6 +69,7 @@ def leading_time(text: str, *, day_first: bool = False) -> tuple[Time, int] | No
     if ":" in text[2:4]:
         text = re.sub(_DATE_LAST, r"\1\3 \2", text)
     has_clock = ":" in text[:80] or "时" in text[:20]
+    has_clock = has_clock and bool(re.compile(_MINUTE).search(text, 0, 100))
     found = re.compile(_CLOCK).search(text, 0, 100) if has_clock else None
     if not found and ":" in text[-14:]:
         found = re.compile(_CLOSING_CLOCK).search(text, max(0, len(text) - 60))

@@ -81,6 +81,9 @@ def _find_header(lines: Sequence[Line]) -> Header | None:
     for at, line in enumerate(lines):
         if line.text.lstrip().startswith(("{", "[{")):
             break
+        is_above_numbers = any(re.search(r"\d", row.text[:2000]) for row in lines[at + 1 : at + 5])
+        if not is_above_numbers or leading_time(line.text):  # console formats read a logger's line
+            continue
         found = [
             header
             for separator in _SEPARATORS
@@ -95,12 +98,8 @@ def _find_header(lines: Sequence[Line]) -> Header | None:
 
 
 def _header(lines: Sequence[Line], at: int, separator: str) -> Header | None:
-    if leading_time(lines[at].text):  # a logger's line, which the console formats read
-        return None
     cells = _split(lines[at].text.lstrip("# "), separator)
     named = list(filter(None, cells))[:_CELLS_TO_COMPARE]
-    if not re.search(r"\d", "".join(line.text[:2000] for line in lines[at + 1 : at + 5])):
-        return None
     if len(named) + (not cells[0]) < 2 or 2 * _numbers_in(named) >= len(named):
         return None
     if any(number(cell) is not None and not cell.isdigit() for cell in named):
