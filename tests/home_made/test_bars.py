@@ -201,3 +201,12 @@ def test_two_bars_in_each_of_few_epochs_do_not_run_ahead(read):
 def test_a_spare_validation_bar_is_not_taken_for_the_next_epochs(read):
     bars = "".join(bar("Eval: ", 9, 9, f", val_loss=1.{n}") + "\n" for n in range(4))
     assert curves(read(bars + thrice("Epoch {n} loss {loss}"))[0]) == {"loss": LOSS}
+
+
+def test_each_fits_bar_counts_steps_if_validation_names_its_last(read):
+    fit = "".join(bar("Training: ", n, 40, f", Loss=0.{n}1") for n in (10, 20, 30, 40))
+    fit += "\n[ITER 20] Evaluating test: PSNR 21.5\n[ITER 40] Evaluating test: PSNR 24.5\n"
+    runs = read(fit * 2, on_restart="split")
+    assert [curves(run) for run in runs] == [
+        {"Loss": {10: 0.101, 20: 0.201, 30: 0.301, 40: 0.401}, "test/PSNR": {20: 21.5, 40: 24.5}}
+    ] * 2

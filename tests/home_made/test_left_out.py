@@ -259,3 +259,18 @@ def test_a_losss_weight_among_many_settings_is_no_result(read):
     [run] = read(f"{settings}\n" + thrice("epoch {n} loss {loss}"))
     assert curves(run) == {"loss": LOSS}
     assert run.params["w_loss"] == 0.1
+
+
+def test_a_list_of_cutoffs_is_no_value(read):
+    [run] = read(thrice("Epoch {n} loss: {loss}, recall [5, 10]: n/a"))
+    assert curves(run) == {"loss": LOSS}
+
+
+def test_validation_batches_where_a_short_launch_prints_only_the_first(read):
+    def launch(batches):
+        validation = "".join(f"Validate: [{at}/46] loss 7.{at}\n" for at in batches)
+        training = "".join(f"Epoch: [0][{at}/60] loss 0.{at}\n" for at in (0, 20, 40))
+        return f"nohup: ignoring input\n{training}{validation}"
+
+    runs = read(launch([0, 20, 40]) * 2 + launch([0]) + launch([0]).replace("7.", "8."))
+    assert [list(run.series) for run in runs] == [["loss", "epoch"]] * 4

@@ -71,3 +71,9 @@ def test_a_late_rank_does_not_begin_the_numbering_anew(read):
     opening = "[rank 0] Namespace(lr=0.5)\n" + first + "[rank 1] Namespace(lr=0.5)\n"
     [run] = read(opening + "".join(rest))
     assert list(run.series["loss"].steps) == list(COUNTS)
+
+
+def test_a_scripts_first_line_below_those_of_a_library(read):
+    library = "".join(f"2024-01-11 19:05:5{n}.381681: I tensorflow/a.cc:18] hi\n" for n in range(3))
+    launch = "Building the model\n" + each("Epoch {n} loss: {v}")
+    assert [list(curves(run)["loss"]) for run in read(library + launch * 2)] == [list(COUNTS)] * 2

@@ -548,3 +548,19 @@ def test_losses_before_the_first_heading_do_not_hide_it(read):
     warm_up = "".join(f"pretrain loss: 5.{n}\n" for n in range(7))
     [run] = read(warm_up + thrice("Iteration {n}00\ntrain loss: {loss}"))
     assert curves(run)["train loss"] == {100 * n: loss for n, loss in LOSS.items()}
+
+
+def test_epochs_that_get_shorter_until_most_have_one_line(read):
+    lengths = [40, 35, 30, *[1] * 9]
+    counts = [(epoch, at) for epoch, n in enumerate(lengths, 1) for at in range(1, n + 1)]
+    [run] = read("".join(f"Epoch: {e}, Idx: {i}, Loss: {e}.{i}1\n" for e, i in counts))
+    assert list(curves(run)["Loss"]) == list(range(1, len(counts) + 1))
+
+
+def test_a_batch_that_is_always_the_last_and_differs_between_launches(read):
+    def launch(batches):
+        line = f"Epoch {{0}} - Batch {batches}/{batches}: Loss: 0.{{0}}1\n"
+        return "nohup: ignoring input\n" + "".join(map(line.format, range(6)))
+
+    runs = read(launch(20) + launch(39))
+    assert [list(curves(run)["Loss"]) for run in runs] == [list(range(6))] * 2

@@ -326,3 +326,18 @@ def test_pix2pix_with_few_images(read, images):
         "".join(f"(epoch: {e + 1}, iters: {i + 1}) G_loss: 0.{e}{i}\n" for e, i in counted)
     )
     assert list(run.series["G_loss"].steps) == list(steps)
+
+
+def test_a_group_with_one_title_over_several_losses(read):
+    header = "rate     iter  epoch | dice   loss   tp     tn     | loss           | time\n"
+    row = "5.00e-5   0000000{n}*   {n}.00 | {acc}  {loss}  0.0  0.0   | 1{loss}  2{loss}   |  0 hr"
+    found = curves(read(header + thrice(row + " 0{n} min"))[0])
+    assert (found["dice"], found["loss"]) == (ACC, LOSS)
+    assert (found["loss 2"][1], found["loss 3"][1]) == (10.9, 20.9)
+
+
+def test_a_title_for_two_columns(read):
+    header = "epoch  rate | train_loss/acc | valid_loss/acc ...\n"
+    found = curves(read(header + thrice("{n}.0  0.01 | 1{loss} 0.5 | {loss} {acc} | 5.6 min"))[0])
+    assert list(found) == ["rate", "train_loss", "train_acc", "valid_loss", "valid_acc"]
+    assert (found["valid_loss"], found["valid_acc"]) == (LOSS, ACC)

@@ -10,6 +10,7 @@ _MAX_LISTED = 6
 _MAX_NESTED = 12
 _A_HISTORY = r"(?i)[^s]s$|history|list"
 _CLOSER = r"[\])]"
+_ENDS_A_NAME = rf"{_CLOSER}['\"]? ?[:=]"  # as the cutoffs do in `recall [5, 10]: `
 _BRACKETED_NAMES = r"[\[(]([^\[\]()]++)[\])] ?[:=]? *+[\[(]? *$"
 
 
@@ -65,6 +66,8 @@ class Gaps:
             return []
         end = self._end_of_list(gap)
         closers = ("]",) if all(self.whole[gap:end]) else ("]", ")")  # `(32, 10)` is a shape
+        if all(self.whole[gap:end]) and compiled(_ENDS_A_NAME).match(self.texts[end]):
+            return []
         is_short = end - gap <= _MAX_LISTED and self.texts[end].lstrip(". ").startswith(closers)
         return [f"{label}/{nth + 1}" for nth in range(end - gap)] if is_short else []
 

@@ -86,6 +86,8 @@ class Labels:
     """Of what it counts, as `Epoch 3 done in 9s` does."""
     is_a_heading: bool = False
     """It has nothing but counters, and at most says that training starts."""
+    is_a_pair: bool = False
+    """It is one word and a fraction, as in `exploration 0.9`."""
     has_nameless: bool = False
     """There is a fraction with neither a name nor a unit."""
 
@@ -158,6 +160,8 @@ class _Reader:
             is_plain = compiled(_STARTS).fullmatch(self._found.lead)
             self._found.is_a_heading = counts == len(gaps.whole) and bool(is_plain)
         names = [one.name for one in self._found.values]
+        is_one_word = len(gaps.texts[0].split()) == 1 and not any(gaps.units + gaps.texts[1:])
+        self._found.is_a_pair = is_one_word and gaps.whole == (False,)
         self._found.repeats = bool(names) and names[0] in names[1:]
         return self._found
 

@@ -1,5 +1,7 @@
 """Unusual ways to print a number or a counter, rewritten as the usual ones."""
 
+import re
+
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.vocabulary import is_result
 
@@ -19,6 +21,10 @@ _DASH_BETWEEN_FIELDS = (
 _COUNTS_BEFORE_VALUE = (
     r"(?i)\b((?:[a-z]++ )?(?:loss|cost|accuracy)) (?:after|at) "
     r"((?=[^:]{0,80}(?:epoch|step|iter))(?>\w++=\d++,? ?){2,4}+):(?= ?[-\d])"
+)
+_CUTOFFS = (
+    r"\b(\w{1,40}+)@[\[(](\d[\d, ]{0,80}+)[\])]['\"]? ?[:=]? ?(?:tensor\(|array\()?"
+    r"[\[(] ?([-+\d.e, ]{1,400}+)[\])]"
 )
 _DURATION = r"(?>\d++(?:ms|[Dhms]))++"
 _ITEM = r"u?'([^']*+)'|(\[[^\[\]]*+\]|[-+\w.]++)"
@@ -87,6 +93,7 @@ _RESPELLINGS = (
     ("=Final=", r"^@?=++Final=++ (?=Epoch)", ""),  # BiRefNet, after each epoch
     ("Tot: ", rf"(?:Step|Tot): {_DURATION} \| (?:Tot|Step): {_DURATION}", "|"),  # Torch's bar
     ("orrect:", r"(?<=orrect:)\s*+\d++/\d++ = (?=[\d.]++%)", " "),
+    (".", r"(?i)\b(epoch|step|iter|iteration|batch)\.(?=\d++(?![.\w]))", r"\1 "),
     ("No.", r"\bNo\.(?=\d)", "No. "),
     (" correct (", r"Got \d++ / \d++ correct \(([\d.]++)%?\)", r"accuracy: \1%"),
     (
@@ -129,6 +136,8 @@ _RESPELLINGS = (
 def respelled(text: str) -> str:
     if "(" in text:
         text = _as_printed(compiled(_WRAPPED).sub(r"\1", text))
+    if "@[" in text or "@(" in text:
+        text = compiled(_CUTOFFS).sub(_at_each_cutoff, text)
     if "[('" in text and is_result(text.partition("[('")[2][:400]):  # other pairs are data
         text = compiled(_PAIR).sub(r"\1: \2", text)
     if ", " in text and compiled(_ALTERNATING).fullmatch(text) and is_result(text[:400]):
@@ -147,3 +156,11 @@ def _as_printed(text: str) -> str:
         return text
     items = compiled(_ITEM).finditer(text, 1, len(text) - 1)
     return " ".join(compiled(r"\\[tn]").sub("\t", one[1] or one[2] or "") for one in items).strip()
+
+
+def _at_each_cutoff(found: re.Match[str]) -> str:
+    """`hits@[1,3]: [0.4, 0.5]` as `hits@1: 0.4, hits@3: 0.5`."""
+    cutoffs, scores = (listed.replace(",", " ").split() for listed in found.groups()[1:])
+    if len(cutoffs) != len(scores):
+        return found[0]
+    return ", ".join(f"{found[1]}@{k}: {score}" for k, score in zip(cutoffs, scores, strict=True))

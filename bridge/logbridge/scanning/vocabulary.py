@@ -80,6 +80,7 @@ _PROSE = (
 )
 _CHATTER = (
     r"Warning: |libpng warning|WARNING:(?!root)\w|: [IWE] \w|^Corrupt JPEG|^Token indices sequence"
+    r"|^To enable the following instructions"
     r"|^huggingface/tokenizers|^To disable this warning|`tokenizers`|TOKENIZERS_PARALLELISM"
 )
 _PAIRED = r"(?i)(?<!ed)(?<!ing)(?<!time) to(?= \w++ \w++$)"

@@ -52,12 +52,7 @@ def banner(log: Log, plan: Plan) -> set[str]:
     preamble = list(islice(all_lines(log), min(_MAX_PREAMBLE, progress.places[0])))
     if plan.numbers_lines:  # there is no counter to go back
         return _of_a_long_opening(log, preamble, len(counts))
-    opening = takewhile(lambda text: not re.search(_FOLD, text), map(wording, preamble))
-    candidates = {
-        text
-        for place, text in enumerate(opening)
-        if (place < _OPENING_LINES and _may_announce(text)) or re.search(_ONCE_A_PROCESS, text)
-    }
+    candidates = _of_the_opening(preamble)
     if len(preamble) == 1 and leading_time(preamble[0].text):  # even a mere rule, if it is dated
         candidates |= {text for text in map(wording, preamble) if not any(map(str.isalnum, text))}
     candidates |= _of_failed_launches(preamble) | _of_later_openings(log, progress)
@@ -65,9 +60,21 @@ def banner(log: Log, plan: Plan) -> set[str]:
     # A launch that died at its first count looks as if the next one carried on from there.
     doubtful = counts[0] if len(set(counts)) > 2 else None
     for place, line in enumerate(all_lines(log) if candidates else ()):
-        if (text := wording(line)) in candidates and (at := progress.index_at(place)) >= 0:
+        at = progress.index_at(place)
+        if at >= 0 and not progress.changes_at(place) and (text := wording(line)) in candidates:
             amid[text] |= {at} if progress.goes_on_after(at) and counts[at] != doubtful else set()
     return {text for text, pauses in amid.items() if len(pauses) <= restarts}
+
+
+def _of_the_opening(preamble: Sequence[Line]) -> set[str]:
+    """The file's first lines, and the script's own first if libraries spoke before it."""
+    opening = list(takewhile(lambda line: not re.search(_FOLD, wording(line)), preamble))
+    own = (line for line in opening if not vocabulary.is_chatter(line.text))
+    first = map(wording, [*opening[:_OPENING_LINES], *islice(own, 1)])
+    return {
+        *filter(_may_announce, first),
+        *(text for text in map(wording, opening) if re.search(_ONCE_A_PROCESS, text)),
+    }
 
 
 def _of_failed_launches(preamble: Sequence[Line]) -> set[str]:

@@ -14,7 +14,8 @@ _BARS_EPOCH = Counter("epoch", "epoch")
 
 
 def with_settled_bars(curves: list[Curve], epochs: Progress, notes: list[Note]) -> list[Curve]:
-    settled = {c: _settled(c, epochs) for c in curves if BAR_COUNT in c.counts}
+    last_validated = _last_validated_step(curves)
+    settled = {c: _settled(c, epochs, last_validated) for c in curves if BAR_COUNT in c.counts}
     inner = [
         bar
         for bar in settled.values()
@@ -59,7 +60,20 @@ def _runs_ahead(bars: Curve, epochs: Progress) -> bool:
     return 0 <= len(drawn) - len(epochs) <= spare and drawn[1] < epochs.places[0]
 
 
-def _settled(curve: Curve, progress: Progress) -> Curve:
+def _last_validated_step(curves: list[Curve]) -> float:
+    """As printed with its results, or -1. A bar that ends there counts a whole run's steps."""
+    highest = (
+        max(steps)
+        for curve in curves
+        if curve.track.has_result and curve.track.validates and not curve.is_bar
+        for counter, steps in curve.counts.items()
+        if counter.role == "step" and "batch" not in counter.label.lower()
+        if not any(curve.totals(counter))
+    )
+    return max(highest, default=-1)
+
+
+def _settled(curve: Curve, progress: Progress, last_validated: float) -> Curve:
     """An epoch's bar gives one point. A bar that spans the whole run gives one a count."""
     ends = curve.bar_ends()
     epochs = progress.epochs_of(curve)
@@ -70,7 +84,9 @@ def _settled(curve: Curve, progress: Progress) -> Curve:
         spans_run = min(epochs_seen, counts_seen) > 2 and not counts_epochs
     else:
         spans_run = not curve.track.validates and (
-            _is_only_bar(curve, ends) or _keeps_validating(curve, ends[0])
+            _is_only_bar(curve, ends)
+            or _keeps_validating(curve, ends[0])
+            or curve.track.kind.bar == last_validated
         )
     return curve.last_state_of_each_count() if spans_run else curve.last_state_of_each_bar()
 

@@ -218,6 +218,7 @@ def epoch_counter(curve: Curve) -> Counter | None:
 def step_counter(curve: Curve, epochs: Sequence[float] | None) -> Counter | None:
     """The counter that is finer than the epoch. One that runs on is better than one that resets."""
     ranked: list[tuple[tuple[bool, ...], int, Counter]] = []
+    new_epochs = movement(epochs).rises if epochs else 0
     for counter in whole_counters(curve, "step", "unknown", "epoch"):
         moves = movement(curve.counts[counter], epochs)
         if counter == curve.epoch or not moves.advances:
@@ -231,6 +232,7 @@ def step_counter(curve: Curve, epochs: Sequence[float] | None) -> Counter | None
         # Where one fit follows another, the epoch can move on just as the counter goes back.
         may_reset = count_falls(epochs) if epochs and moves.resets and not moves.stumbles else 0
         runs_on = counter.role == "step" and moves.resets <= may_reset and not curve.is_episodic
+        runs_on = runs_on and 4 * moves.rises >= new_epochs  # else only launches differ in it
         if not epochs or moves.rises_within > moves.rises // 4 or runs_on:
             is_global = "global" in words(counter.label)
             rank = (

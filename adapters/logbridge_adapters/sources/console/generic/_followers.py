@@ -76,7 +76,8 @@ def _is_tracked(
     gaps = {b - a for a, b in pairwise(sorted(amid)) if counts[b] > counts[a]}
     is_periodic = len(amid) > 2 and len(gaps) == 1
     is_regular = is_periodic or 2 * len(amid) >= len(counts) - 1
-    is_regular = (track.has_assignments or track.lists_scores) and (is_regular or bool(block))
+    is_listed = track.lists_scores or (bool(block) and track.layouts[0].is_a_pair)
+    is_regular = (track.has_assignments or is_listed) and (is_regular or bool(block))
     is_mostly_amid = 3 * sum(at in amid for at in positions) >= len(curve) > 1
     is_measured = track.has_measure and (
         track.has_assignments or track.has_fractions or track.has_result

@@ -265,5 +265,7 @@ class Plan:
         is_flushed = -1 <= reached - counts[-1] < counts[-1] - counts[-2]
         is_flushed = is_flushed and all(leader.is_bar for leader in self._leaders)
         if moves.falls:  # with training's own, unless each pass comes all at once
-            return moves.falls > self.progress.restarts or len(set(positions)) <= moves.falls + 1
+            passes = max(moves.falls + 1, counts.count(counts[0]))
+            is_at_once = len(set(positions)) <= passes and not is_flushed
+            return moves.falls > self.progress.restarts or is_at_once
         return len(set(positions)) == 1 and not is_flushed

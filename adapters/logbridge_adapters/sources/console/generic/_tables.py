@@ -19,7 +19,7 @@ _EDGES = " \t|│┃#"
 _SPEAKER = r"^[a-z_]{2,40}: (?=[^:=|]*+\|[^:=]*+$)"  # the function that logged it
 _MARK = r"(?<=[\d%s])[\s|│┃]\D{1,40}$"  # such as `*` or `<- best`, after the last cell
 # Several numbers that are not one list, or the first word of a remark in brackets
-_NO_CELL = r"(?!\[[^\]]*+\]$).*?\d\s++[-\d]|\(\d[\d.]*+$"
+_NO_CELL = r"(?!\[[^\]]*+\]$).*?\d[\s|]++[-\d]|\(\d[\d.]*+$"
 _OPENING_WORD = (
     r"[A-Za-z]{2,10}(?=[\s|│┃]++\d[^A-Za-df-hj-mo-z]*+$)"  # such as `train`, and numbers
 )

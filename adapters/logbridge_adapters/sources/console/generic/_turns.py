@@ -27,7 +27,7 @@ def take_turns(curve: Curve, positions: Sequence[object], notes: list[Note]) -> 
             notes.append(Note(text, line, len(curve), warning=True))
         return []
     if usual == 1 and (curve.epoch or curve.step):
-        if _piles_up(groups):
+        if _piles_up(groups) or _are_crowded(groups):
             notes.append(Note(SHARED_STEPS, line, warning=True))
         return [curve]
     turns = [curve.take([g[turn] for g in groups if turn < len(g)]) for turn in range(usual)]
@@ -70,7 +70,11 @@ def _piles_up(groups: list[list[int]]) -> bool:
 
 
 def _are_crowded(groups: list[list[int]]) -> bool:
-    return sorted(map(len, groups))[len(groups) // 2] > _MAX_TURNS
+    """Most steps are, or several that hold most of the lines, as where epochs get shorter."""
+    sizes = sorted(map(len, groups))
+    crowds = [size for size in sizes if size > _MANY_LINES]
+    hold_most = len(crowds) > 2 and 2 * sum(crowds) > sum(sizes)
+    return hold_most or sizes[len(sizes) // 2] > _MAX_TURNS
 
 
 def _distinct_lines(curve: Curve, positions: Sequence[object]) -> list[list[int]]:
