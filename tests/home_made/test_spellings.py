@@ -271,6 +271,8 @@ def test_a_value_that_is_a_whole_number(read, template):
         ("Epoch {n}\n{{'hits@[1,10]': tensor([{loss}, {acc}])}}", "hits@1", "hits@10"),
         ("Epoch {n} recall@(5, 20) = [{loss} {acc}]", "recall@5", "recall@20"),
         ("Timestep {n}\nmean reward {acc}\nexploration {loss}", "exploration", "mean reward"),
+        ("[{{run.py:45}} INFO - Epoch {n}, loss = {loss}, acc = {acc}", "loss", "acc"),
+        ("Epoch {n} with loss {loss} and acc {acc}", "loss", "acc"),
         ("{n} epoch, LOSS {loss}, ACC {acc}%", "LOSS", "ACC"),
         ("Epoch {n}\n  Training | Validation\nloss | {loss} | {acc}", "train loss", "val loss"),
         ("main: Epoch | loss | acc\ntrain: {n} / 3 | {loss} | {acc}", "loss", "acc"),

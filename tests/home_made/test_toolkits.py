@@ -341,3 +341,11 @@ def test_a_title_for_two_columns(read):
     found = curves(read(header + thrice("{n}.0  0.01 | 1{loss} 0.5 | {loss} {acc} | 5.6 min"))[0])
     assert list(found) == ["rate", "train_loss", "train_acc", "valid_loss", "valid_acc"]
     assert (found["valid_loss"], found["valid_acc"]) == (LOSS, ACC)
+
+
+def test_keras_rl_counts_intervals_and_not_each_ones_episodes(read):
+    interval = (
+        "Interval {n} ({n}000 steps performed)\n"
+        "33{n} episodes - episode_reward: {acc} [-37.000, 92.000] - loss: {loss}"
+    )
+    assert curves(read(thrice(interval))[0]) == {"episode_reward": ACC, "loss": LOSS}

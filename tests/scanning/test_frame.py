@@ -284,3 +284,21 @@ def test_a_launch_can_begin_in_the_line_where_another_was_killed(read, opening, 
     assert losses(killed) == [(1, 0.75), (2, 0.5), *kept]
     assert losses(later) == [(1, 0.75), (2, 0.5)]
     assert "cut short" in notes(killed)
+
+
+@pytest.mark.parametrize(
+    ("header", "dates", "options", "day"),
+    [
+        ("[{} 10:00:00] ", ["28/09"], {}, (9, 28)),
+        ("[{} 10:00:00] ", ["12/09", "13/09"], {}, (9, 12)),
+        ("{} 10:00:00 ", ["03-04", "04-04"], {}, (4, 3)),
+        ("{} 10:00:00 ", ["03/04", "03/05"], {}, (3, 4)),
+        ("{} 10:00:00 ", ["03/04"], {}, (3, 4)),
+        ("{} 10:00:00 ", ["03/04"], {"date_order": "dmy"}, (4, 3)),
+        ("{} 10:00:00 - mmengine - INFO - ", ["03/04"], {"date_order": "dmy"}, (3, 4)),
+    ],
+)
+def test_day_or_month_first_with_no_year(read, header, dates, options, day):
+    lines = (line(n, n + 0.5, header.format(date)) for n, date in enumerate(dates[:1] * 3 + dates))
+    [run] = read("".join(lines), **options)
+    assert datetime.fromtimestamp(run.start, UTC).timetuple()[1:4] == (*day, 10)

@@ -21,6 +21,8 @@ _MONTH_FIRST = r"\d\d/\d\d/(?:20\d\d [\d:]{8}(?: - [A-Z]+ - | [AP]M)|\d\d [\d:]{
 _SPARK = r"\d\d/\d\d/\d\d [\d:]{8} (?:INFO|WARN|ERROR) "
 _BASICSR = r"\d\d-\d\d-\d\d [\d:]{8}\.\d{3} "
 _SHORT_DATE = r"(?<![\d/-])(?=[123]\d[-/][01]\d[-/][0-3]\d,? \d\d?:\d\d)"
+_YEARLESS = r"(?m)^([\[(]?)(\d\d)([-/])(\d\d)(?= \d\d:\d\d:\d\d)"
+_MONTH_FIRST_LOGGER = r"[\d: \]-]++(?:mmengine|d2\.|detectron2|fvcore)"
 _EARLIEST_YEAR = 12
 
 _Date: TypeAlias = tuple[int, int, int]
@@ -32,6 +34,8 @@ class Clocks:
 
     day_first: bool = False
     year_first: bool = False
+    is_yearless_day_first: bool = False
+    """Of a header's `28/09`, whatever the order of the dates that have a year."""
     guess: str = ""
     """What was assumed, if the log leaves the order open."""
     _is_used: bool = False
@@ -39,9 +43,9 @@ class Clocks:
     @classmethod
     def of(cls, log: Log) -> Clocks:
         head, asked = _with_usual_stamps(log.head_text), log.options.date_order
+        clocks = cls(day_first=asked == "dmy", is_yearless_day_first=_opens_with_days(log))
         if not compiled(_DATE).search(head):
-            return cls(day_first=asked == "dmy")
-        clocks = cls()
+            return clocks
         short = next(filter(_may_open_with_year, compiled(_DATE).finditer(head)), None)
         dates = set(_dates(log.lines(is_bare), every=short is not None))
         if short:
@@ -80,10 +84,26 @@ class Clocks:
             yield Note(f"the date {self.guess}; --date-order dmy overrules", warning=True)
 
     def in_full(self, text: str) -> str:
-        """With the century, if a date opens with its year."""
+        """With the century, if a date opens with its year, and with no year, month first."""
+        if self.is_yearless_day_first:
+            text = re.sub(_YEARLESS, r"\1\4\3\2", text, count=1)
         if not self.year_first:
             return text
         return re.sub(_SHORT_DATE, "20", with_usual_opening(text), count=1)
+
+
+def _opens_with_days(log: Log) -> bool:
+    first = compiled(_YEARLESS).search(log.head_text)
+    if not first or compiled(_MONTH_FIRST_LOGGER).match(log.head_text, first.end()):
+        return False
+    dates: set[tuple[int, int]] = set()
+    for found in filter(None, (compiled(_YEARLESS).match(one.text) for one in log.lines(is_bare))):
+        day, month = int(found[2]), int(found[4])
+        if max(day, month) > 12:
+            return month <= 12
+        dates.add((day, month))
+    asked = log.options.date_order
+    return asked == "dmy" if asked else bool(dates and is_day_first(dates))
 
 
 def _with_usual_stamps(text: str) -> str:

@@ -352,7 +352,7 @@ class _Reader:
     def _value(self, name: str, gap: int, *, is_listed: bool = False) -> None:
         gaps = self._gaps
         name = " ".join(name.split()).rstrip(".").rpartition(" is ")[2]
-        name = name.removeprefix("and ").removeprefix("the ")
+        name = name.removeprefix("and ").removeprefix("with ").removeprefix("the ")
         self._found.has_nameless |= not (name or gaps.whole[gap] or gaps.units[gap])
         limit = 2 * _MAX_NAME_WORDS if vocabulary.is_result(name) else _MAX_NAME_WORDS
         if not any(map(str.isalpha, name)) or len(name.split()) > limit:

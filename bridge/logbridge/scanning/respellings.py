@@ -90,6 +90,8 @@ _RESPELLINGS = (
         r"iteration \1 | loss: \2 avg loss: \3, rate: \4, seconds: \5",
     ),
     ("@(", r"\b(\w++)@\((\d++),(\d++)\) \((\S++) (\S+?)\)", r"\1@\2 \4 \1@\3 \5"),  # pt.darts
+    ("Interval ", r"^Interval (\d++) \(\d++ steps performed\)$", r"Epoch \1"),  # keras-rl
+    (" episodes - ", r"^\d++ episodes - (?=episode_reward: )", ""),
     ("=Final=", r"^@?=++Final=++ (?=Epoch)", ""),  # BiRefNet, after each epoch
     ("Tot: ", rf"(?:Step|Tot): {_DURATION} \| (?:Tot|Step): {_DURATION}", "|"),  # Torch's bar
     ("orrect:", r"(?<=orrect:)\s*+\d++/\d++ = (?=[\d.]++%)", " "),

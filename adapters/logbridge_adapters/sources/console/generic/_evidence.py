@@ -22,7 +22,7 @@ _HINTS = (
 _HEADING = r"(?m)^(?:#{1,3} [^\W\d]|\.\. code)"
 _MARKUP = r"\]\((?:https?:|\.{0,2}/|#)|(?m:^ *```\w|^\.\. code)|`[\w./-]+`"
 _NOTEBOOK = r'"cell_type":|(?i:<!doctype html|</html>)'
-_JSON = r'\s*(?:\{?"|[\[\]{}],?$|[-\d.]+,?$|\[\{|$)'
+_JSON = r'\s*(?:\{?"|[\[\]{}],?$|[-\d.]+,?$|\[\{(?:"|$)|$)'
 _CSV = r"(?!.*[:|] |[A-Za-z]++ \d[\d/]*+,[A-Za-z])[^,:=]*,[^\s,:=]"
 _CODE = r"(?m)^(?:def \w+\(|import [\w.]+|from [\w.]+ import |class \w+[:(]|#include|#!/|function )"
 _TIMING = r"(?i)time|elapsed|laten|dur|rate|speed|through|mem|cpu|size|progress|price|sec|ms"
