@@ -273,6 +273,23 @@ def test_a_value_that_is_a_whole_number(read, template):
         ("Timestep {n}\nmean reward {acc}\nexploration {loss}", "exploration", "mean reward"),
         ("[{{run.py:45}} INFO - Epoch {n}, loss = {loss}, acc = {acc}", "loss", "acc"),
         ("Epoch {n} with loss {loss} and acc {acc}", "loss", "acc"),
+        ("Epoch {n} Acc@1/5: {loss}/{acc}", "Acc@1", "Acc@5"),
+        ("Epoch {n} top-1/5 {loss}%/{acc}%", "top-1", "top-5"),
+        ("Epoch {n}\nNDCG@5,10 = {loss}, {acc}", "NDCG@5", "NDCG@10"),
+        ("Epoch {n}\nFPR at 95% TPR: {loss}  AUROC: {acc}", "FPR@95TPR", "AUROC"),
+        ("Epoch {n} loss {loss} TAR@FAR=1e-3: {acc}", "loss", "TAR@FAR1e-3"),
+        ("Epoch {n} left loss {loss} acc (cur/best): {acc}/99.5, 3s left", "left loss", "acc"),
+        ("Epoch {n} loss {loss}\nbest_acc: 9{n}.5, acc: {acc}", "loss", "acc"),
+        ("loss at step {n}: {loss}\nValid MR at step {n}: {acc}", "loss", "Valid MR"),
+        ("Epoch {n} (loss, acc): {loss}\t{acc}", "loss", "acc"),
+        ("Epoch {n}\nMetric   Train   Val\nLoss   {loss}   {acc}", "train Loss", "val Loss"),
+        ("Epoch {n}\n      Train   Val\n---\nLoss:   {loss}   {acc}", "train Loss", "val Loss"),
+        ("Epoch {n}\nSplit   Loss   Acc\nVal   {loss}   {acc}%", "val/Loss", "val/Acc"),
+        (
+            "Epoch {n}\n| Dataset | EER | mAP |\n|:--|:--|\n| Market1 | {loss} | {acc} |",
+            "EER",
+            "mAP",
+        ),
         ("{n} epoch, LOSS {loss}, ACC {acc}%", "LOSS", "ACC"),
         ("Epoch {n}\n  Training | Validation\nloss | {loss} | {acc}", "train loss", "val loss"),
         ("main: Epoch | loss | acc\ntrain: {n} / 3 | {loss} | {acc}", "loss", "acc"),
@@ -611,3 +628,17 @@ def test_once_training_has_begun_it_does(read):
 def test_a_tables_rows_can_open_with_a_tag(read):
     [run] = read("Train: epoch loss acc\n" + thrice("Train: {n} {loss} {acc}"))
     assert list(run.series["loss"].values) == list(LOSS.values())
+
+
+@pytest.mark.parametrize("verdict", ["(best)", "[NEW BEST]", "⭐ BEST", "✓ saved", "| ✅ Best"])
+def test_a_verdict_amid_a_lines_values(read, verdict):
+    text = thrice("Epoch {n} | loss: {loss} | acc: {acc}").replace("0.7 ", f"0.7 {verdict} ")
+    assert curves(read(text)[0]) == {"loss": LOSS, "acc": ACC}
+
+
+def test_a_header_of_phases_holds_only_for_the_rows_right_below_it(read):
+    sizes = "Data   Train   Val\nImages   800   200\nStarting\n"
+    assert curves(read(sizes + thrice("Epoch {n}\nloss   {loss}   acc {acc}"))[0]) == {
+        "loss": LOSS,
+        "acc": ACC,
+    }

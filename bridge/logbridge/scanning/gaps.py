@@ -78,7 +78,7 @@ class Gaps:
         return end
 
     def _is_comma(self, gap: int) -> bool:
-        return not self.texts[gap].removeprefix(". ").strip(", ") or self.texts[gap] == "|"
+        return not self.texts[gap].removeprefix(". ").strip(", \t") or self.texts[gap] == "|"
 
     def result_around(self, gap: int) -> str:
         """The `loss` of `loss: {'a': 0.5, 'b': 0.6}`."""

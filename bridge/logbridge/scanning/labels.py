@@ -192,7 +192,7 @@ class _Reader:
     def _is_remark(self, others: str, label: str) -> bool:
         if self._found.counters:  # an epoch has a final loss too
             label = compiled(r"(?i)^final ").sub("", label)
-        if vocabulary.is_remark(f"{others} {label}") or "best" in words(others).split():
+        if vocabulary.is_remark(f"{others} {label}") or vocabulary.is_best(others):
             return True
         return "best" in words(label).split() and not (self._found.values or self._found.counters)
 
@@ -202,7 +202,8 @@ class _Reader:
         for gap, text in enumerate(map(words, texts[:-1]) if "best" in texts[0].lower() else ()):
             if any(map(counter_role, text.split())):
                 break  # there is no telling whether it is the best one's
-            if compiled(_CURRENT).search(text) and vocabulary.is_result(text):
+            is_plain_again = gap == 1 and f"best {text}" == words(texts[0])
+            if (is_plain_again or compiled(_CURRENT).search(text)) and vocabulary.is_result(text):
                 return 0 if vocabulary.is_no_point(text) else gap
         return 0
 

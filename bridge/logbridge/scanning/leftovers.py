@@ -10,7 +10,7 @@ from logbridge.reading.lines import Line
 from logbridge.scanning import vocabulary
 from logbridge.scanning.asides import MIN_STEPS, Asides, Kind
 from logbridge.scanning.labels import Labels, labels
-from logbridge.scanning.numbers import compiled
+from logbridge.scanning.numbers import compiled, rounding
 from logbridge.scanning.shapes import Shape, message, split, value
 
 _MAX_LINES = 20_000
@@ -120,11 +120,10 @@ def _is_another_training(sightings: list[_Sighting], first_rows: list[Row]) -> b
 
 def _is_quoted(sighting: _Sighting) -> bool:
     """Perhaps rounded, or as a percentage."""
-    shown, decimals = value(sighting.printed), sighting.printed.partition(".")[2]
-    rounding = 0.51 * 10.0 ** -len(decimals) if decimals.isdigit() else 0
+    shown, slack = value(sighting.printed), rounding(sighting.printed)
     read = (number for row in sighting.nearby for number in row.values.values())
     return any(
-        abs(number * scale - shown) <= max(rounding, scale * _bars_rounding(number))
+        abs(number * scale - shown) <= max(slack, scale * _bars_rounding(number))
         for number in read
         for scale in (1, 100, 0.01)
     )

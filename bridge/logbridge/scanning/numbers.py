@@ -45,6 +45,12 @@ def number(text: str) -> float | None:
     return _as_float(found[1]) if found else None
 
 
+def rounding(printed: str) -> float:
+    """How far a fraction may lie from the number that it shows."""
+    decimals = printed.partition(".")[2]
+    return 0.51 * 10.0 ** -len(decimals) if decimals.isdigit() else 0
+
+
 def pairs(text: str) -> dict[str, float]:
     """Each `name: number` and `name=number`, whatever separates them. An ETA is no value."""
     found = compiled(_PAIR).findall(text)

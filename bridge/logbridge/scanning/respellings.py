@@ -22,9 +22,19 @@ _COUNTS_BEFORE_VALUE = (
     r"(?i)\b((?:[a-z]++ )?(?:loss|cost|accuracy)) (?:after|at) "
     r"((?=[^:]{0,80}(?:epoch|step|iter))(?>\w++=\d++,? ?){2,4}+):(?= ?[-\d])"
 )
-_CUTOFFS = (
-    r"\b(\w{1,40}+)@[\[(](\d[\d, ]{0,80}+)[\])]['\"]? ?[:=]? ?(?:tensor\(|array\()?"
+_BRACKETED_CUTOFFS = (
+    r"\b(\w{1,40}+@)[\[(](\d[\d, ]{0,80}+)[\])]['\"]? ?[:=]? ?(?:tensor\(|array\()?"
     r"[\[(] ?([-+\d.e, ]{1,400}+)[\])]"
+)
+_LISTED_CUTOFFS = (
+    r"\b([A-Za-z]{1,20}+(?:@|(?<=[Tt]op)-?))(\d++(?>[/,] ?\d++){1,9}+)(?: ?[:=] ?| )"
+    r"((?>\d++\.\d++%?(?: ?/ ?|, ?)){1,9}\d++\.\d++)"
+)
+_VERDICT = r"(?i:(?:new )?best(?: model)?|improved|saved)!?"
+# It is closed or has a symbol before it, and so is no heading for the values that follow.
+_VERDICT_AMID_VALUES = (
+    rf"(?<=[\d%]) *+(?:\| *+)?(?:[(\[]{_VERDICT}[)\]]|(?:[^\x00-\x7f\w│┃]{{1,3}}|\*) ?{_VERDICT})"
+    r"(?= *+[|,] *+[A-Za-z])"
 )
 _DURATION = r"(?>\d++(?:ms|[Dhms]))++"
 _ITEM = r"u?'([^']*+)'|(\[[^\[\]]*+\]|[-+\w.]++)"
@@ -131,6 +141,9 @@ _RESPELLINGS = (
     ),
     ("95", r"(?<=A[PR])(?:@| ?@?[\[(])(0?\.50?) ?[:-] ?((?:0?\.)?95)[\])]?", r"@\1-\2"),
     ("95", r"(?<=A[PR])(?: ?@| )50[:-]95\b", "@50-95"),
+    ("95%", r"\b([A-Z]{3})(?: at | ?@ ?)95% ([A-Z]{3})(?= ?[:=])", r"\1@95\2"),
+    ("@F", r"(?<=@F[AP]R)=(?=[\d.e-]++:)", ""),
+    ("/best", r"(?: ?\(cur\w*+/best\)|(?<=\w)/best)(: ?[\d.]++%?) ?/ ?[\d.]++%?", r"\1"),
     ("IoU", r"(?<=IoU) ?(?:>=?|=) ?(?=0?\.\d\d?: \d)", "@"),
 )
 
@@ -138,8 +151,11 @@ _RESPELLINGS = (
 def respelled(text: str) -> str:
     if "(" in text:
         text = _as_printed(compiled(_WRAPPED).sub(r"\1", text))
-    if "@[" in text or "@(" in text:
-        text = compiled(_CUTOFFS).sub(_at_each_cutoff, text)
+    if "@" in text or "op1" in text or "op-1" in text:
+        for pattern in (_BRACKETED_CUTOFFS, _LISTED_CUTOFFS):
+            text = compiled(pattern).sub(_at_each_cutoff, text)
+    if any(sign in text for sign in ("best", "Best", "BEST", "mproved", "aved")):
+        text = compiled(_VERDICT_AMID_VALUES).sub("", text)
     if "[('" in text and is_result(text.partition("[('")[2][:400]):  # other pairs are data
         text = compiled(_PAIR).sub(r"\1: \2", text)
     if ", " in text and compiled(_ALTERNATING).fullmatch(text) and is_result(text[:400]):
@@ -162,7 +178,7 @@ def _as_printed(text: str) -> str:
 
 def _at_each_cutoff(found: re.Match[str]) -> str:
     """`hits@[1,3]: [0.4, 0.5]` as `hits@1: 0.4, hits@3: 0.5`."""
-    cutoffs, scores = (listed.replace(",", " ").split() for listed in found.groups()[1:])
+    cutoffs, scores = (re.findall(r"[^\s,/]+", listed) for listed in found.groups()[1:])
     if len(cutoffs) != len(scores):
         return found[0]
-    return ", ".join(f"{found[1]}@{k}: {score}" for k, score in zip(cutoffs, scores, strict=True))
+    return ", ".join(f"{found[1]}{k}: {score}" for k, score in zip(cutoffs, scores, strict=True))

@@ -46,19 +46,19 @@ _MEASURE = (
     r"\b(?:lr|learning rate|err(?:or)?|cost|score|returns?|objective|fitness|likelihood|grad"
     r"|rew|ce|epsilon|win|success|corr(?:elation)?|pearson|spearman"
     r"|smape|lpips|mcc|qwk|kappa|cider|meteor|pesq|stoi|n?sdr|ber|epe|mpjpe|nmi|dsc|hd95|pck"
-    r"|inertia|sensitivity|specificity)\b|学习率"
+    r"|mr|inertia|sensitivity|specificity)\b|学习率"
 )
 _SIZE = (
     r"\b(?:examples|samples|sentences|images|batches|param(?:eter)?s|size|shape|vocab\w*|dataset)\b"
 )
 _BEST = (
-    r"\b(?:best|highest|lowest|(?:optimal|peak)(?= epoch| acc))\b|最佳|最好|最优"
+    r"\b(?:best|highest|lowest|(?:optimal|peak)(?= epoch| acc| f1| auc| dice))\b|最佳|最好|最优"
     r"|\b(?:mejor|meilleur|melhor|beste|miglior|najlepsz|лучш|최고)"
     r"|\b(?:max(?:imum)?(?: \w+)? (?:acc|accuracy|f1|auc)|min(?:imum)?(?: \w+)? (?:log)?loss)\b"
     r"|\blargest (?:\w+ )?(?:acc|accuracy|f1|auc|dice|dsc)\b"
 )
 _NO_POINT = (
-    rf"{_BEST}|\b(?:eta|etc|remain(?:ing|s)?|left|patience|v num|pid"
+    rf"{_BEST}|\b(?:eta|etc|remain(?:ing|s)?|patience|v num|pid"
     r"|progress(?! (?:epoch|step|iter)$)"
     r"|timestamp|(?:rank|gpu|device) id|local rank|percent complete|loop$"
     r"|estimated|previous|prev|(?:packet|stop) loss)\b|剩余"
@@ -68,7 +68,7 @@ _REMARK = (
     r"|higher|better|new (?:best|high|record)|early[ -]?stop\w*|stopp(?:ed|ing)"
     r"|(?:re)?load(?:ed|ing(?! time))|resum(?:ed?|ing)|restor(?:ed|ing)"
     r"|final(?! training epoch| (?:training|validation)(?: stats)?$)"
-    r"|skipp(?:ed|ing)|\w*warning|achieved|reached|converged"
+    r"|skipp(?:ed|ing)|\w*warning|achieved|reached|converged|(?:possible|potential) overfitting"
     r"|adjusting|(?:remov|delet)(?:ed|ing)(?= (?:old|checkpoint|ckpt|model))|roll(?:ed|ing) back"
     r"|(?:keeping|averaging) (?:the )?checkpoints?|next (?:checkpoint|eval\w*)"
     r"|(?:is the|remains) best)\b|保存"
@@ -143,7 +143,9 @@ def is_size(label: str) -> bool:
 
 def is_no_point(label: str) -> bool:
     """A best-so-far, an ETA, or the like."""
-    return bool(compiled(_NO_POINT).search(words(label)))
+    text = words(label)
+    is_left = "left" in text.split() and not is_result(label)  # a result's is a side
+    return is_left or bool(compiled(_NO_POINT).search(text))
 
 
 def is_best(label: str) -> bool:

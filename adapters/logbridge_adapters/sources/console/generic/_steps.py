@@ -63,6 +63,8 @@ class Plan:
 
     def __init__(self, found: Collected) -> None:
         self.notes: list[Note] = []
+        if found.quotes:
+            self.notes.append(Note("a recap of earlier results was left out", count=found.quotes))
         self._running: list[Curve] = []
         curves = [without_echoes(Curve.of(track), self.notes) for track in found.tracks]
         curves = self._with_counters(curves)

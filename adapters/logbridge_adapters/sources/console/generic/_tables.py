@@ -11,6 +11,7 @@ from logbridge_adapters.sources.console.generic._groups import (
     NO_HEADER,
     Groups,
 )
+from logbridge_adapters.sources.console.generic._scores import Scores
 
 _CELL_BORDERS = (r" {0,2}[|│┃]\s*", r" {0,2}\t\s*", r" {0,2}[,;]\s*", r"\s{2,}", r"[\s|│┃]+")
 _TITLE_BORDER = r"\s{2,}|[\t|│┃]"
@@ -23,8 +24,6 @@ _NO_CELL = r"(?!\[[^\]]*+\]$).*?\d[\s|]++[-\d]|\(\d[\d.]*+$"
 _OPENING_WORD = (
     r"[A-Za-z]{2,10}(?=[\s|│┃]++\d[^A-Za-df-hj-mo-z]*+$)"  # such as `train`, and numbers
 )
-_TITLE = r"[A-Za-z][\w@/.-]{0,30}+(?: \.\d\d?| ?\(\w{1,8}\))?"  # `AP`, `AP .75`, `AP (M)`
-_MODEL = ("arch", "model")
 
 
 class Tables:
@@ -34,9 +33,7 @@ class Tables:
         self._titles = self._header = ""
         self._has_one_row = False
         """Among the epochs, rows with no counter are a summary unless their header comes again."""
-        self._phases: list[str] = []
-        """The header of a table that has a column for training and one for validation."""
-        self._scores: list[str] = []
+        self._scores = Scores()
         self._groups = Groups()
 
     def spell_out(self, text: str, line: Line, *, is_amid_epochs: bool) -> str:
@@ -46,9 +43,7 @@ class Tables:
             return grouped
         if row.endswith(")") and "|" not in row:  # printed tuples
             row = compiled(r"\(([^(),]*+,[^()]*+)\)").sub(lambda t: t[1].replace(",", " "), row)
-        if "|" in row and (by_phase := self._by_phase(row)):
-            return by_phase
-        if (self._scores or text.endswith("|")) and (scores := self._of_a_model(row)) is not None:
+        if (scores := self._scores.spell_out(row)) is not None:
             return scores
         opening = compiled(_OPENING_WORD).match(row) if self._headers else None
         if opening and vocabulary.phase(opening[0]) and (named := self._named(row)):
@@ -66,28 +61,6 @@ class Tables:
             self._headers = {} if named and self._has_one_row else self._headers
             return named or text
         return text
-
-    def _by_phase(self, row: str) -> str:
-        name, *cells = (cell.strip() for cell in row.split("|"))
-        if all(compiled(r"[A-Za-z]+").fullmatch(c) and vocabulary.phase(c) for c in cells):
-            self._phases = list(filter(None, map(vocabulary.phase, (name, *cells))))
-        elif len(cells) == len(self._phases) > 1 and compiled(r"[^\W\d][\w@/-]*+").fullmatch(name):
-            pairs = zip(self._phases, cells, strict=True)
-            return " | ".join(f"{p} {name}: {n}" for p, n in pairs if number(n) is not None)
-        return ""
-
-    def _of_a_model(self, row: str) -> str | None:
-        """A table of scores with no counter, whose first column names the model."""
-        model, *cells = (cell.strip() for cell in row.split("|"))
-        if model.lower() in _MODEL and cells and all(map(compiled(_TITLE).fullmatch, cells)):
-            self._scores = [compiled(r" (?=\.\d)").sub("@", cell) for cell in cells]
-            return None if any(map(counter_role, cells)) else ""
-        if not row.strip("-+=:| "):
-            return None
-        if len(cells) != len(self._scores) or not cells or None in map(number, cells):
-            self._scores = []
-            return None
-        return " | ".join([model, *map("{}: {}".format, self._scores, cells)])
 
     def _with_blanks(self, row: str) -> str:
         start = len(self._titles) - len(without_header(self._titles))

@@ -273,3 +273,5 @@ class Collected(NamedTuple):
     """Bars' totals and stated numbers of batches, one of which may be an epoch's length."""
     nameless: int
     """How many lines have fractions and no word for them."""
+    quotes: int
+    """How many lines were left out, since they say earlier results again."""
