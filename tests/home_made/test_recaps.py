@@ -32,7 +32,6 @@ def test_a_closing_recap_is_left_out_with_a_note(read, epoch, recap):
         "NEW BEST MODEL!\n   Current acc: {acc}",
         "Best Result:\n\tRecall@20:\t0.{n}5\tEpoch:\t{n},\t1",
         "Novo melhor modelo salvo! Acurácia: {acc}",
-        "Peak F1: 0.{n}5",
         "Possible overfitting: train acc 9{n}.5 vs val acc {acc}",
     ],
 )
@@ -59,3 +58,27 @@ def test_a_launch_with_the_same_seed_is_no_recap(read):
 def test_a_batch_with_an_earlier_ones_loss_is_news_even_below_a_verdict(read):
     batches = "Epoch {n} step 1/2 loss: {loss}\nNew best model\nEpoch {n} step 2/2 loss: {loss}"
     assert list(curves(read(thrice(batches))[0])["loss"]) == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("remark", ["*** Best score! ***", "Best so far!", "Best result:"])
+def test_an_indented_log_goes_on_below_a_remark(read, remark):
+    [run] = read("Training\n" + thrice(f"  {LINE}\n{remark}"))
+    assert curves(run) == {"loss": LOSS, "acc": ACC}
+
+
+def test_a_line_that_adds_a_value_to_those_that_it_quotes_is_news(read):
+    [run] = read(thrice("Epoch {n} loss: {loss}\nNew best!\nEpoch {n} mse: {loss} mcc: {acc}"))
+    assert curves(run)["mcc"] == ACC
+
+
+@pytest.mark.parametrize("opening", ["Model summary", "Saving best model to best.pt"])
+def test_a_launchs_own_opening_heads_no_recap(read, opening):
+    assert len(read(f"nohup: ignoring input\n{opening}\n{thrice(LINE)}" * 2)) == 2
+
+
+def test_a_closing_table_with_more_than_the_prints_is_the_log(read):
+    [run] = read(thrice("Epoch {n} loss: {loss}") + "epoch,loss,acc\n" + thrice("{n},{loss},{acc}"))
+    assert {name: list(one.steps) for name, one in run.series.items()} == {
+        "loss": [1, 2, 3],
+        "acc": [1, 2, 3],
+    }

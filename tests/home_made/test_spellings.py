@@ -290,6 +290,18 @@ def test_a_value_that_is_a_whole_number(read, template):
             "EER",
             "mAP",
         ),
+        ("Epoch {n} loss 0.5 * 0.2 + 0.1 = {loss}, acc 100 * 6 / 9 = {acc}", "loss", "acc"),
+        ("Epoch {n} Acc 1 {loss} Acc 5 {acc}", "Acc@1", "Acc@5"),
+        ("Epoch {n}: {loss} train loss {acc} val loss", "train loss", "val loss"),
+        ("Epoch {n} Loss:-{loss} Accuracy:-{acc}", "Loss", "Accuracy"),
+        ("Epoch {n} loss: {loss}, mAP_0.5:0.95: {acc}", "loss", "mAP@0.5-0.95"),
+        ("Epoch {n} MAE 15min: {loss}, Acc 5-shot: {acc}", "MAE@15min", "Acc@5-shot"),
+        ("Epoch {n} loss & accuracy: {loss}, {acc}", "loss", "accuracy"),
+        ("Epoch {n} loss ↓ {loss} acc: 0.5 => {acc}", "loss", "acc"),
+        ("Epoch {n} ROUGE-1/L: {loss}/{acc}", "ROUGE-1", "ROUGE-L"),
+        ("Epoch {n} Top-1/5 acc: {loss}/{acc}", "Top-1 acc", "Top-5 acc"),
+        ("Epoch {n} loss/best: {loss}e+00/2.0e-05 acc: {acc} (lowest)", "loss", "acc"),
+        ("Epoch {n} loss: {loss} | acc: {acc} | Best top1/5: 73.1{n}/93.3{n}", "loss", "acc"),
         ("{n} epoch, LOSS {loss}, ACC {acc}%", "LOSS", "ACC"),
         ("Epoch {n}\n  Training | Validation\nloss | {loss} | {acc}", "train loss", "val loss"),
         ("main: Epoch | loss | acc\ntrain: {n} / 3 | {loss} | {acc}", "loss", "acc"),
@@ -642,3 +654,12 @@ def test_a_header_of_phases_holds_only_for_the_rows_right_below_it(read):
         "loss": LOSS,
         "acc": ACC,
     }
+
+
+@pytest.mark.parametrize(
+    ("printed", "value"),
+    [("9.5f-5", 9.5e-5), ("9.5D-05", 9.5e-5), ("15_234.5", 15234.5), ("-$210.5", -210.5)],
+)
+def test_numbers_as_other_languages_and_trades_print_them(read, printed, value):
+    [run] = read(thrice("Epoch {n} loss: {loss} reward: " + printed))
+    assert list(run.series["reward"].values) == [value] * 3

@@ -564,3 +564,20 @@ def test_a_batch_that_is_always_the_last_and_differs_between_launches(read):
 
     runs = read(launch(20) + launch(39))
     assert [list(curves(run)["Loss"]) for run in runs] == [list(range(6))] * 2
+
+
+@pytest.mark.parametrize("opening", ["Eval {n}:", "[eval] tokens={n}00000", "Eval @ {n}00:"])
+def test_a_number_that_opens_an_evaluation_is_its_step_only_if_it_fits(read, opening):
+    training = "step {n}00 | loss {loss}\n"
+    [run] = read(thrice(training + opening + " val_loss {acc}"))
+    assert curves(run)["val_loss"] == {100 * n: ACC[n] for n in ACC}
+
+
+def test_steps_with_underscores(read):
+    [run] = read("".join(f"step {step:_} | loss 0.{step}\n" for step in (900, 1000, 1100)))
+    assert list(curves(run)["loss"]) == [900, 1000, 1100]
+
+
+def test_a_dash_between_the_epoch_and_its_batch(read):
+    [run] = read(thrice("Epoch {n}-20 loss {loss}\nEpoch {n}-40 loss {loss}1"))
+    assert list(curves(run)["loss"]) == [20, 40, 60, 80, 100, 120]

@@ -197,3 +197,29 @@ def test_a_yolo_validation_job_is_no_result_of_the_epoch_that_was_interrupted(re
         f"{training}Model summary (fused): 168 layers\n   all  10  20  0.1  0.2  0.3  0.4\n"
     )
     assert list(run.series) == ["GPU_mem", "box_loss"]
+
+
+def test_an_evaluation_that_mmseg_prints_as_a_training_line(read):
+    lines = (
+        "Iter [3950/8000]\tlr: 0.01, eta: 2:03:04, loss: 0.6",
+        "Saving checkpoint at 4000 iterations",
+        "Iter [500/8000]\tlr: 0.01, eta: 2:03:04, loss: 0.5, aAcc: 0.81, mIoU: 0.41",
+    )
+    [run] = read("".join(f"2021-07-04 11:20:00,123 - mmseg - INFO - {one}\n" for one in lines))
+    assert curve(run, "mIoU") == [(4000, 0.41)]
+    assert curve(run, "loss") == [(3950, 0.6), (4000, 0.5)]
+
+
+@pytest.mark.parametrize(
+    "validation",
+    [
+        "Epoch 1/3\n",
+        "Epoch 1/3\n5/5 [=====] - 0s 13ms/step - loss: 9.0000\n",
+        "18/19 [===>.] - ETA: 0s - loss: 8.0000Epoch 1/3\n100/19 [=====] - 1s - loss: 9.0000\n",
+    ],
+)
+def test_the_header_that_old_keras_prints_for_each_validation(read, validation):
+    last = "19/19 [=====] - 5s 8ms/step - loss: {0}.0000 - val_loss: {0}.5000\n"
+    [run] = read("".join(f"Epoch {n}/3\n{validation}{last.format(n)}" for n in (1, 2, 3)))
+    assert curve(run, "loss") == [(1, 1), (2, 2), (3, 3)]
+    assert curve(run, "val_loss") == [(1, 1.5), (2, 2.5), (3, 3.5)]

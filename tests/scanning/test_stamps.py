@@ -105,3 +105,43 @@ def test_a_step_and_its_elapsed_time_are_no_stamp(read, line):
 )
 def test_a_minute_is_no_zone_and_a_zone_no_second(text, time):
     assert parse_time(text) == time
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "[2024-03-07] [09:05:03]",
+        "2024-03-07 - 09:05:03 |",
+        "2024-03-07 at 09:05:03 |",
+        "2024-03-07 17:05:03 UTC+08:00",
+        "[09:05:03 2024-03-07]",
+        "09:05:03, Mar 7 2024",
+        "2024-3-7 9:5:3",
+        "[I 240307 09:05:03 train:88]",
+        "[INFO] [1709802303.000000]:",
+    ],
+)
+def test_rarer_headers(read, header):
+    [run] = read("".join(f"{header} Epoch {n} loss: 0.{n}5\n" for n in (1, 2, 3)))
+    assert run.start == datetime(2024, 3, 7, 9, 5, 3, tzinfo=UTC).timestamp()
+    assert list(run.series) == ["loss"]
+
+
+def test_dates_after_their_times_settle_the_order_of_day_and_month(read):
+    [run] = read("".join(f"[09:05:03 {n}/03/2024] Epoch {n} loss: 0.{n}\n" for n in (11, 12, 13)))
+    assert run.start == datetime(2024, 3, 11, 9, 5, 3, tzinfo=UTC).timestamp()
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Thu  7 Mar 09:05:03 GMT 2024",
+        "Training started on 2024-03-07 at 09:05:03",
+        "Date              = Thu Mar  7 09:05:03 UTC 2024",
+        "Time is Thu Mar  7 09:05:03 UTC 2024",
+        "Run name: resnet18_20240307_090503",
+    ],
+)
+def test_rarer_dated_lines(read, opening):
+    [run] = read(f"{opening}\n" + "".join(f"Epoch {n} loss: 0.{n}5\n" for n in (1, 2, 3)))
+    assert run.start == datetime(2024, 3, 7, 9, 5, 3, tzinfo=UTC).timestamp()

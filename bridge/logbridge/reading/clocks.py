@@ -5,7 +5,14 @@ from collections.abc import Collection
 from datetime import UTC, date, datetime, timedelta
 
 from logbridge.events import Clock, Time
-from logbridge.reading.stamps import STAMP_IN_A_NAME, YEAR_FIRST, usual, with_usual_opening
+from logbridge.reading.stamps import (
+    STAMP_IN_A_NAME,
+    WIDE_GAP,
+    YEAR_FIRST,
+    usual,
+    with_date_first,
+    with_usual_opening,
+)
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?i:{'|'.join(MONTHS)})[a-z]{{0,6}}"
@@ -16,24 +23,26 @@ _CLOCK = (
     r"|(?P<m9>[01]\d)\.(?P<d9>[0-3]\d)\.(?P<y9>\d\d)(?=\|)"  # torchlight, which is month first
     r"|(?P<either>\d\d?[-/]\d\d?)[-/](?P<y3>\d{4}|(?<=\d\d[-/]\d\d[-/])\d\d)"
     rf"|(?P<d4>\d\d?)[ /-](?P<m4>{_MONTH})[ /-](?P<y4>\d{{4}}|\d\d(?!:))"
-    rf"|(?P<d0>\d\d) (?P<m0>{'|'.join(map(str.title, MONTHS))})"
+    rf"|(?P<d0>\d\d?) (?P<m0>{'|'.join(map(str.title, MONTHS))})"
     rf"|(?P<m5>{_MONTH}) {{1,2}}(?P<d5>\d\d?)(?:,? (?P<y5>\d{{4}}))?"
     r"|(?<!\d\d[-/])(?P<m6>[01]\d)[-/](?P<d6>[0-3]\d)"
     r"|(?:(?<=\b[IWEF])|(?=20\d\d-?\d{4}\D))(?:(?P<y7>\d{4})-?)?(?P<m7>[01]\d)(?P<d7>[0-3]\d)"
-    r")(?:,? {1,2}|--|[T_:|,-]|(?<=日)))?"
+    r"|(?<=\[[IWED] )(?P<ya>\d\d)(?P<ma>[01]\d)(?P<da>[0-3]\d)"  # Tornado and logzero
+    rf")(?:{WIDE_GAP}|,? {{1,2}}|--|[T_:|,-]|(?<=日)))?"
     r"(?P<hour>\d\d?)[:时](?P<minute>\d\d)(?:[:分](?P<second>\d\d(?:[.,]\d{1,9})?))?(?![\d])"
     r"(?: ?(?P<half>[AP]M|[ap]m)\b)?"
-    r"(?:(?P<utc>Z\b| (?:UTC|GMT)\b(?![+-]))| ?(?P<offset>[+-](?:0\d|1[0-4]):?(?:00|30|45))\b)?"
+    r"(?:(?P<utc>Z\b| (?:UTC|GMT)\b(?![+-]))"
+    r"| ?(?:[A-Z]{3,4})?(?P<offset>[+-](?:0\d|1[0-4]):?(?:00|30|45))\b)?"
     r"(?(m5)(?(y5)|(?:(?: [A-Z]{3,4})? (?P<y8>20\d\d)\b)?))"  # `date` puts the year last
+    r"(?(m0)(?:(?: [A-Z]{3,4})?(?<=[A-Z]) (?P<yb>20\d\d)\b)?)"
 )
 _MINUTE = r"[:时](?<=\d.)\d\d"  # every clock has one, and it is much quicker to look for
-_UNIX = r"(?:\[|Aborted at |time: )(1[4-9]\d{8}(?:\.\d++)?)(?:[\],]| \(unix time\))"
+_UNIX = r"(?:(?:\[ ?INFO\] )?\[|Aborted at |time: )(1[4-9]\d{8}(?:\.\d++)?)(?:[\],]| \(unix time\))"
 _CLOSING_CLOCK = rf"(?i:(?<![a-z][ _])\b(?:time|timestamp|date))[ :=']{{1,3}}(?=20\d\d-){_CLOCK}'?$"
 _FORECAST = (
     r"(?i)(?:(?<![a-z])(?:eta|etc|estimated|expected|will|remaining|finish|end.time|until)(?![a-z])"
     r"|预计)[^\d\]|,]{0,20}$"
 )
-_DATE_LAST = r"^([\[(]?)(\d\d:\d\d:\d\d(?:[.,]\d++)?) (20\d\d[-/]\d\d[-/]\d\d)"
 _CLOCK_DURATION = r"(?:(\d{1,6}) days?, )?(?:(\d{1,6}):)?(\d{1,6}):(\d\d(?:\.\d+)?)"
 _UNIT_DURATION = (
     r"(\d{1,12}(?:\.\d+)?) ?(ms|us|µs|d|h|m|s)(?:ays?|ours?|rs?|in(?:ute)?s?|ec(?:ond)?s?)?"
@@ -63,11 +72,11 @@ def leading_time(text: str, *, day_first: bool = False) -> tuple[Time, int] | No
 
     A time of day with no date could be a duration, so it counts only at the very start.
     """
-    if text[:2] in ("[1", "Ab", "ti") and (unix := re.match(_UNIX, text)):
+    if text[:2] in ("[1", "[I", "[ ", "Ab", "ti") and (unix := re.match(_UNIX, text)):
         return float(unix[1]), unix.end()
     length, text = len(text), with_usual_opening(text)
     if ":" in text[2:4]:
-        text = re.sub(_DATE_LAST, r"\1\3 \2", text)
+        text = with_date_first(text)
     has_clock = ":" in text[:80] or "时" in text[:20]
     has_clock = has_clock and bool(re.compile(_MINUTE).search(text, 0, 100))
     found = re.compile(_CLOCK).search(text, 0, 100) if has_clock else None

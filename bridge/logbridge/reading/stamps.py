@@ -32,17 +32,34 @@ PARTIAL_STAMP = (
 )
 """With no year. Only at the start of a line is it sure to be a time."""
 
+WIDE_GAP = r"(?:(?<=20\d\d)|(?<=20\d\d[-/.]\d\d[-/.]\d\d))(?: [-|] |,? at |\] ?\[)"
+"""Between a date and its time. After a mere `10/12`, a duration is likelier."""
+
+_DATE_LAST = (
+    r"(?m)^([\[(]?)(\d\d:\d\d:\d\d(?:[.,]\d++)?),? "
+    r"(20\d\d[-/]\d\d[-/]\d\d|\d\d[-/.]\d\d[-/.]20\d\d|[A-Z][a-z]{2} \d\d?,? 20\d\d)"
+)
+_UNPADDED = r"[\[(]?20\d\d[-/]\d\d?[-/]\d\d? \d\d?:(?:\d:\d\d?|\d\d:\d)(?![\d:])"
 _OPENING = rf"[\[(]?(?:(?P<whole>{STAMP})|(?P<partial>{PARTIAL_STAMP}))"
 _YEAR_LAST = r"\d\d[-_]\d\d[-_]20\d\d"
 
 
 def with_usual_opening(text: str) -> str:
     """A stamp that opens the text, as `2024-01-31 23:59:59` or in whatever order it has."""
-    found = re.match(_OPENING, text) if text[1:2].isdigit() else None
+    if not text[1:2].isdigit():
+        return text
+    if unpadded := re.match(_UNPADDED, text):
+        return re.sub(r":(\d)\b", r":0\1", unpadded[0]) + text[unpadded.end() :]
+    found = re.match(_OPENING, text)
     if not found or not found.lastgroup:
         return text
     stamp, (start, end) = found[found.lastgroup], found.span(found.lastgroup)
     return text[:start] + (usual(stamp) if found["whole"] else _with_no_year(stamp)) + text[end:]
+
+
+def with_date_first(text: str) -> str:
+    """In each line that opens with a time and then its date."""
+    return re.sub(_DATE_LAST, r"\1\3 \2", text)
 
 
 def usual(stamp: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from logbridge.events import Clock, Time
 from logbridge.reading.clocks import is_partial, leading_time
 from logbridge.reading.lines import Line
-from logbridge.reading.stamps import LONE_STAMP, STAMP_IN_A_NAME
+from logbridge.reading.stamps import LONE_STAMP, STAMP_IN_A_NAME, WIDE_GAP
 from logbridge.scanning.dates import Clocks
 from logbridge.scanning.numbers import compiled
 
@@ -37,13 +37,14 @@ _TITLE = (
     r"(?i:(?:new|train(?:ing)?|loss|log|session|run|job|experiment|launch|at|on)\b[ :@-]{0,3}){0,4}"
 )
 _DATE = (
-    r"\d{2,4}[-/.]\w{1,3}[-/.]\d{2,4}(?:,? |--?|[T_])\d|20\d\d年|\d\d:\d\d:\d\d 20\d\d[-/]"
-    r"|(?:[A-Z][a-z]{2,8} \d\d?,?|\d\d? [A-Z][a-z]{2,8}) 20\d\d,? \d"
+    rf"\d{{2,4}}[-/.]\w{{1,3}}[-/.]\d{{2,4}}(?:,? |--?|[T_]|{WIDE_GAP})\d"
+    r"|20\d\d年|\d\d:\d\d:\d\d 20\d\d[-/]"
+    rf"|(?:[A-Z][a-z]{{2,8}} \d\d?,?|\d\d? [A-Z][a-z]{{2,8}}) 20\d\d(?:,? |{WIDE_GAP})\d"
     rf"|{LONE_STAMP}"
 )
 _DATED_LINE = (
     r"(?:STAGE:"
-    rf"|(?!\s)\W*+{_THE_PRESENT}\W{{1,3}}|{_TITLE}"
+    rf"|(?!\s)\W*+{_THE_PRESENT}(?: is| *+(?=[:=]))?\W{{1,3}}|{_TITLE}"
     rf"|{_EPOCH_HEADING}(?={_WEEKDAY}|20\d\d-)|\W*+[^:]{{0,60}}?{_BEGINS}.{{0,60}}?"
     rf"|{_BEFORE_A_LOGGERS_CLOCK})??"
     rf"(?:[\[(] ?)?(?={_DATE}|{_WEEKDAY})|{_GLOG}"
@@ -60,7 +61,8 @@ _CLOSING_LINE = (
 )
 _OUTPUT_PATH = (
     r"(?i)\b(?:(?:log(?:s|ging)|sav(?:ed?|ing)|writ(?:ten|ing))\b[\w ]{0,40}? (?:to|in|at|as):? "
-    r"|sav(?:e|ing) [a-z ]{1,40}+:? ?|exp name: "
+    r"|sav(?:e|ing) [a-z ]{1,40}+:? ?"
+    r"|(?:run|exp(?:eriment)?)[ _](?:name|id): "
     r"|(?:log(?=[ :])|(?:log|output|save|work|exp(?:eriment)?|run|results?)[ _]?"
     r"(?:dir(?:ectory)?|folder|file)) *+[:=] *+)(?>[^\s\[]|\[[^\]]*+\])++$"
 )

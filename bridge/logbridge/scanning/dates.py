@@ -11,11 +11,20 @@ from logbridge.events import Note, Time
 from logbridge.reading.clocks import is_day_first, leading_time, parse_time
 from logbridge.reading.lines import Line
 from logbridge.reading.log import Log
-from logbridge.reading.stamps import LONE_STAMP, usual, with_usual_opening
+from logbridge.reading.stamps import (
+    LONE_STAMP,
+    WIDE_GAP,
+    usual,
+    with_date_first,
+    with_usual_opening,
+)
 from logbridge.scanning.bars import is_bare
 from logbridge.scanning.numbers import compiled
 
-_DATE = r"(?<![\d/-])(\d\d?)[-/](\d\d?)[-/](20\d\d|(?<=\d\d[-/]\d\d[-/])\d\d)(?:,? |--?)\d\d?:\d\d"
+_DATE = (
+    r"(?<![\d/-])(\d\d?)[-/](\d\d?)[-/](20\d\d|(?<=\d\d[-/]\d\d[-/])\d\d)"
+    rf"(?:,? |--?|{WIDE_GAP})\d\d?:\d\d"
+)
 # The headers of Hugging Face's scripts, of Rich and of XLM, and American clocks.
 _MONTH_FIRST = r"\d\d/\d\d/(?:20\d\d [\d:]{8}(?: - [A-Z]+ - | [AP]M)|\d\d [\d:]{8}(?:\]| - \d))"
 _SPARK = r"\d\d/\d\d/\d\d [\d:]{8} (?:INFO|WARN|ERROR) "
@@ -108,7 +117,7 @@ def _opens_with_days(log: Log) -> bool:
 
 def _with_usual_stamps(text: str) -> str:
     """One in a path may be spelled by another program."""
-    return re.sub(LONE_STAMP, lambda stamp: usual(stamp[0]), text)
+    return re.sub(LONE_STAMP, lambda stamp: usual(stamp[0]), with_date_first(text))
 
 
 def _may_open_with_year(date: re.Match[str]) -> bool:

@@ -98,6 +98,16 @@ class Gaps:
         is_quotient = self.whole[gap - 1] and self.texts[gap].strip() in ("=", "(")
         return self.units[gap] == "%" or bool(is_quotient and not self.whole[gap])
 
+    def end_of_sum(self, gap: int) -> int:
+        """The gap of the total in `0.5 + 0.4 = 0.9`, or else this one."""
+        for end in range(gap + 1, min(gap + _MAX_NESTED, len(self.whole))):
+            sign = self.texts[end].strip()
+            if sign == "=" and end > gap + 1 and self.whole[end] is False:
+                return end
+            if sign not in ("+", "*", "×") and (sign not in ("-", "/") or end == gap + 1):
+                break
+        return gap
+
     def is_label(self, gap: int) -> bool:
         """Whether the first words of a text belong to the number after it."""
         return gap < len(self.whole) and len(self.before(gap)) == 1
@@ -154,7 +164,7 @@ class Gaps:
         is_alike = (
             self.whole[gap : gap + 2] == (False, False) and len({*self.units[gap : gap + 2]}) == 1
         )
-        return is_alike and self.texts[gap + 1].strip() in ("->", "-->", "→")
+        return is_alike and self.texts[gap + 1].strip() in ("->", "-->", "=>", "==>", "→")
 
 
 def _is_a_score(label: str) -> bool:

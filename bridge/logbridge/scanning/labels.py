@@ -192,9 +192,12 @@ class _Reader:
     def _is_remark(self, others: str, label: str) -> bool:
         if self._found.counters:  # an epoch has a final loss too
             label = compiled(r"(?i)^final ").sub("", label)
-        if vocabulary.is_remark(f"{others} {label}") or vocabulary.is_best(others):
+        if vocabulary.is_remark(f"{others} {label}") or "best" in words(others).split():
             return True
-        return "best" in words(label).split() and not (self._found.values or self._found.counters)
+        if self._found.values or self._found.counters:
+            return False
+        is_of_the_best = vocabulary.is_best(others) and not counter_role(label)
+        return is_of_the_best or "best" in words(label).split()
 
     def _first_gap(self) -> int:
         """In `best loss: 0.4, current loss: 0.5` only the second part is news."""
@@ -236,7 +239,7 @@ class _Reader:
             if not name and gaps.phases[gap] and self._found.values:
                 name = self._found.values[-1].name
             if last == gap:
-                last += gaps.is_superseded(gap)
+                last = gaps.end_of_sum(gap) + gaps.is_superseded(gap)
                 self._value(name, last)
             elif gaps.is_worked_out(last + 1):
                 self._value(name, last + 1)

@@ -20,7 +20,7 @@ _SEPARATOR = (
     r"|(?P<kept>(?:(?<=\w)|(?<=\w\.)(?=[^)]*+\)$)) ?\([\w %/@.,-]{1,24}(?:\(\w{1,8}\))?\))|[()]"
 )
 _SETTING = r"(?<!\w)\w++(?:=([^\W\d]\S*+)(?= )|[:=] ?([^\W\d][\w.-]*+)(?= ?[|,;]))"
-_BEFORE_VALUE = " \t:=：＝'\"[(#~≈$*"
+_BEFORE_VALUE = " \t:=：＝'\"[(#~≈$*→↓↑▼▲"
 
 
 def without_units(shape: Shape) -> tuple[list[str], list[str]]:

@@ -1,7 +1,6 @@
 """Unusual ways to print a number or a counter, rewritten as the usual ones."""
 
-import re
-
+from logbridge.scanning.cutoffs import with_cutoffs_in_names
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.vocabulary import is_result
 
@@ -22,20 +21,15 @@ _COUNTS_BEFORE_VALUE = (
     r"(?i)\b((?:[a-z]++ )?(?:loss|cost|accuracy)) (?:after|at) "
     r"((?=[^:]{0,80}(?:epoch|step|iter))(?>\w++=\d++,? ?){2,4}+):(?= ?[-\d])"
 )
-_BRACKETED_CUTOFFS = (
-    r"\b(\w{1,40}+@)[\[(](\d[\d, ]{0,80}+)[\])]['\"]? ?[:=]? ?(?:tensor\(|array\()?"
-    r"[\[(] ?([-+\d.e, ]{1,400}+)[\])]"
-)
-_LISTED_CUTOFFS = (
-    r"\b([A-Za-z]{1,20}+(?:@|(?<=[Tt]op)-?))(\d++(?>[/,] ?\d++){1,9}+)(?: ?[:=] ?| )"
-    r"((?>\d++\.\d++%?(?: ?/ ?|, ?)){1,9}\d++\.\d++)"
-)
-_VERDICT = r"(?i:(?:new )?best(?: model)?|improved|saved)!?"
+_VERDICT = r"(?i:(?:new )?best(?: model)?|improved|saved|(?:possible )?overfitting)!?"
 # It is closed or has a symbol before it, and so is no heading for the values that follow.
 _VERDICT_AMID_VALUES = (
-    rf"(?<=[\d%]) *+(?:\| *+)?(?:[(\[]{_VERDICT}[)\]]|(?:[^\x00-\x7f\w│┃]{{1,3}}|\*) ?{_VERDICT})"
-    r"(?= *+[|,] *+[A-Za-z])"
+    rf"(?<=[\d%]) *+(?:[(\[]{_VERDICT}[)\]](?=[ |,]++[A-Za-z])"
+    rf"|(?:\| *+)?(?:[^\x00-\x7f\w│┃]{{1,3}}|\*) ?{_VERDICT}(?= *+[|,] *+[A-Za-z]))"
 )
+_VALUE_AND_NAME = r"(\d++\.\d++%?) ([A-Za-z_]++(?> (?!and )[A-Za-z_]++){0,2}+)(?: and | - |\s*+)"
+_NAMED_AFTER = rf"([^.]{{0,80}}\d[\s:|,\])]++)((?>{_VALUE_AND_NAME}){{2,9}}+)$"
+_UNDERSCORED = r"(?<=[ =:\[/])[1-9]\d{0,2}+(?>_\d{3})++(?![\w-]|\.\D)"
 _DURATION = r"(?>\d++(?:ms|[Dhms]))++"
 _ITEM = r"u?'([^']*+)'|(\[[^\[\]]*+\]|[-+\w.]++)"
 _TUPLE = rf"\((?=.*')(?:{_ITEM})(?>, (?:{_ITEM}))++\)"
@@ -116,6 +110,12 @@ _RESPELLINGS = (
     (">:", r"<([A-Za-z][\w /@-]{1,40})>(?=: ?-?\d++\.\d)", r"\1"),
     ("<", r"(?<=\w) ?< ?(?=\d[\d.^]{0,8}+[^\W\d]{0,4} ?[:=] ?\d*+\.\d)", "@"),  # a threshold
     ("10^", r"(?<=\d) ?[×x*] ?10\^(?:\(([-+]?\d++)\)|([-+]?\d++))", r"e\1\2"),
+    ("f-", r"(\d\.\d++)f(?=-\d\d?\b)", r"\1e"),  # Julia
+    ("D", r"(\d\.\d++)D(?=[-+]\d\d\b)", r"\1e"),  # Fortran
+    ("-$", r"-\$(?=\d)", "-"),
+    (" & ", r"(?<=[a-z]) & (?=[A-Za-z_ ]{1,30}+[:=] ?[\d.]++%?, \d++\.\d)", ", "),
+    ("poch ", r"(?i)^(\W*+epoch \d++)-(?=\d++[ ,:]++[a-z|])", r"\1 batch "),
+    ("@", r"(?i)^(\W*+(?:eval|val|test)\w*+) ?@ ?(?=\d++ ?[:|] [a-z])", r"\1 "),
     ("−", r"(?<!\d)−(?=\d)", "-"),
     ("] ", r"^\[([A-Za-z_][\w/@-]{1,60})\](?= ?[:=] ?[-\d])", r"\1"),
     ("-epoch", r"(?<![\w.-])(\d++)-epoch(?= *[(\[:,|])", r"epoch \1"),
@@ -139,11 +139,11 @@ _RESPELLINGS = (
         r"Average \w+ +\((A[PR])\) @\[ IoU=([\d.:]+) *\| area= *(\w+) \| maxDets= *(\d+) \]",
         r"\1@\2/\3/maxDets\4",
     ),
-    ("95", r"(?<=A[PR])(?:@| ?@?[\[(])(0?\.50?) ?[:-] ?((?:0?\.)?95)[\])]?", r"@\1-\2"),
-    ("95", r"(?<=A[PR])(?: ?@| )50[:-]95\b", "@50-95"),
+    ("95", r"(?<=A[PR])(?:[@_ ]| ?@?[\[(])(0?\.50?) ?[:-] ?((?:0?\.)?95)[\])]?", r"@\1-\2"),
+    ("95", r"(?<=A[PR])(?: ?@| |(?=50:))50[:-]95\b", "@50-95"),
     ("95%", r"\b([A-Z]{3})(?: at | ?@ ?)95% ([A-Z]{3})(?= ?[:=])", r"\1@95\2"),
     ("@F", r"(?<=@F[AP]R)=(?=[\d.e-]++:)", ""),
-    ("/best", r"(?: ?\(cur\w*+/best\)|(?<=\w)/best)(: ?[\d.]++%?) ?/ ?[\d.]++%?", r"\1"),
+    ("/best", r"(?: ?\(cur\w*+/best\)|(?<=\w)/best)(: ?[\d.e+-]++%?) ?/ ?[\d.e+-]++%?", r"\1"),
     ("IoU", r"(?<=IoU) ?(?:>=?|=) ?(?=0?\.\d\d?: \d)", "@"),
 )
 
@@ -151,10 +151,18 @@ _RESPELLINGS = (
 def respelled(text: str) -> str:
     if "(" in text:
         text = _as_printed(compiled(_WRAPPED).sub(r"\1", text))
-    if "@" in text or "op1" in text or "op-1" in text:
-        for pattern in (_BRACKETED_CUTOFFS, _LISTED_CUTOFFS):
-            text = compiled(pattern).sub(_at_each_cutoff, text)
-    if any(sign in text for sign in ("best", "Best", "BEST", "mproved", "aved")):
+    text = with_cutoffs_in_names(text)
+    if "_" in text and compiled(r"_(?<=\d_)\d").search(text):
+        text = compiled(_UNDERSCORED).sub(lambda number: number[0].replace("_", ""), text)
+    if ":-" in text and compiled(r"(?i)acc(?:uracy)? ?:-\d").search(text):  # so it is no minus
+        text = text.replace(":-", ": ")
+    if (
+        text[-1:].isalpha()
+        and (named := compiled(_NAMED_AFTER).match(text))
+        and is_result(named[2])
+    ):
+        text = named[1] + compiled(_VALUE_AND_NAME).sub(r"\2: \1, ", named[2])
+    if any(sign in text for sign in ("best", "Best", "BEST", "mproved", "aved", "overfit")):
         text = compiled(_VERDICT_AMID_VALUES).sub("", text)
     if "[('" in text and is_result(text.partition("[('")[2][:400]):  # other pairs are data
         text = compiled(_PAIR).sub(r"\1: \2", text)
@@ -174,11 +182,3 @@ def _as_printed(text: str) -> str:
         return text
     items = compiled(_ITEM).finditer(text, 1, len(text) - 1)
     return " ".join(compiled(r"\\[tn]").sub("\t", one[1] or one[2] or "") for one in items).strip()
-
-
-def _at_each_cutoff(found: re.Match[str]) -> str:
-    """`hits@[1,3]: [0.4, 0.5]` as `hits@1: 0.4, hits@3: 0.5`."""
-    cutoffs, scores = (re.findall(r"[^\s,/]+", listed) for listed in found.groups()[1:])
-    if len(cutoffs) != len(scores):
-        return found[0]
-    return ", ".join(f"{found[1]}{k}: {score}" for k, score in zip(cutoffs, scores, strict=True))

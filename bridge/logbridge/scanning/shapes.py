@@ -17,6 +17,8 @@ _SOURCE_LINE = (
 )
 _HEADER = (
     r" *+[IWEF]\d{4,8} [\d:.]{8,18} +\d+ (?:[\w.]++ )?\S{1,200}\] "  # glog
+    r"|\[[IWED] \d{6} [\d:]{8} \S{1,200}\] "  # Tornado and logzero
+    r"|\[ ?INFO\] \[\d{10}\.\d++\]: "  # ROS
     r"|(?:INFO|DEBUG|WARNING):[A-Za-z_][\w.-]{0,100}:(?! ?[\d\[])"
     r"|[^=]{0,160}?(?:\b(?:INFO|DEBUG|WARNING|WARN|SUCCESS|CRITICAL|NOTICE)\b|\[(?i:info|I)\])"
     r"(?: *+[\])])?[ |:-]*+"

@@ -52,7 +52,7 @@ _SIZE = (
     r"\b(?:examples|samples|sentences|images|batches|param(?:eter)?s|size|shape|vocab\w*|dataset)\b"
 )
 _BEST = (
-    r"\b(?:best|highest|lowest|(?:optimal|peak)(?= epoch| acc| f1| auc| dice))\b|最佳|最好|最优"
+    r"\b(?:best|highest|lowest|(?:optimal|peak)(?= epoch| acc))\b|最佳|最好|最优"
     r"|\b(?:mejor|meilleur|melhor|beste|miglior|najlepsz|лучш|최고)"
     r"|\b(?:max(?:imum)?(?: \w+)? (?:acc|accuracy|f1|auc)|min(?:imum)?(?: \w+)? (?:log)?loss)\b"
     r"|\blargest (?:\w+ )?(?:acc|accuracy|f1|auc|dice|dsc)\b"

@@ -40,7 +40,10 @@ class OpenMMLab(Decoder):
         elif found := compiled(_METRICS).search(text):
             values = _values(text[found.end() :])
             epoch = int(found["epoch"]) if found["epoch"] else None
-            if found["mode"] in (None, "train"):
+            if found["mode"] is None and "aAcc" in values and self._iteration:
+                # Some releases of mmseg print an evaluation so, and count its batches.
+                yield Row(self._due() or self._iteration, values)
+            elif found["mode"] in (None, "train"):
                 if found["total"]:
                     yield from self._training(
                         values, epoch, int(found["done"]), int(found["total"])

@@ -51,6 +51,9 @@ class Keras(Decoder):
         """Keras was imported again. Without that, another `fit` is a fold or a second stage."""
         self._was_killed = False
         """A program has started since the latest state, and not just one of its workers."""
+        self._doubles_headers = False
+        self._is_validating = False
+        """A stray header has come, so the next bar may be validation's."""
         self._shown = ""
         self._has_preamble = False
         self._headless: list[str] = []
@@ -103,9 +106,9 @@ class Keras(Decoder):
             self._unread -= 1
 
     def _begin(self, epoch: int, epochs: int) -> Iterator[Event | Redraw]:
-        state = self._state
-        if epoch == 1 and state and state.awaits_validation and not self._was_killed:
-            return  # TensorFlow 1.14 to 2.0 print a stray header when validation starts
+        self._is_validating = epoch == 1 and self._is_stray_header(epochs)
+        if self._is_validating:
+            return
         goes_back = epoch == 1 or (self._was_killed and epoch < (self.epoch or 0))
         if goes_back and self._announced:
             yield Launch()
@@ -120,6 +123,16 @@ class Keras(Decoder):
         self._headless = self._headless[-1:] if epoch > 1 and self.epoch else []
         self.epoch, self._epochs, self._state = epoch, epochs, None
 
+    def _is_stray_header(self, epochs: int) -> bool:
+        """TensorFlow 1.14 to 2.1 print the first one again whenever validation starts."""
+        if self._was_killed:
+            return False
+        if self._state:
+            return self._state.awaits_validation
+        is_doubled = epochs == self._epochs > 1 and not self._announced
+        self._doubles_headers = is_doubled and (self._doubles_headers or self.epoch == 1)
+        return self._doubles_headers
+
     def _is_stray_an_epoch(self) -> bool:
         """And not the `evaluate` that a script runs before it goes on with a fit."""
         if self._state:
@@ -132,7 +145,7 @@ class Keras(Decoder):
     ) -> Iterator[Event | Redraw]:
         is_timed = "ETA:" in shown
         size = shown.count(": ") - is_timed
-        if size == 0:
+        if size == 0 or (self._is_validating and total and done > total):
             return
         # Keras 3 draws the full bar with `0s` left, validates, and then draws it for good.
         may_validate = is_timed or (shown.startswith("0s ") and " - val_" not in shown and done > 1)
@@ -161,7 +174,7 @@ class Keras(Decoder):
 
     def _has_read_a_callbacks(self, total: int | None, shown: str) -> bool:
         """With verbose=2, a callback's `evaluate` comes before the epoch's own line."""
-        if not compiled(_WITHOUT_BAR).match(shown):
+        if not (self._is_validating or compiled(_WITHOUT_BAR).match(shown)):
             return False
         if not self._state or self._state.total == total or " - val_" in self._shown:
             return False

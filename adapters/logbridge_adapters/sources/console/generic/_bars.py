@@ -68,7 +68,7 @@ def _last_validated_step(curves: list[Curve]) -> float:
         if curve.track.has_result and curve.track.validates and not curve.is_bar
         for counter, steps in curve.counts.items()
         if counter.role == "step" and "batch" not in counter.label.lower()
-        if not any(curve.totals(counter))
+        if not any(curve.totals(counter)) and min(steps) < max(steps)
     )
     return max(highest, default=-1)
 

@@ -20,7 +20,7 @@ from logbridge_adapters.sources.console.generic._lengths import drawn_lengths, s
 from logbridge_adapters.sources.console.generic._marks import without_mark, without_quotes
 from logbridge_adapters.sources.console.generic._nameless import with_names
 from logbridge_adapters.sources.console.generic._openers import Openers
-from logbridge_adapters.sources.console.generic._recaps import Recaps
+from logbridge_adapters.sources.console.generic._recaps import BEST_HEADING, Recaps
 from logbridge_adapters.sources.console.generic._reports import Reports
 from logbridge_adapters.sources.console.generic._sections import Section, unless_training
 from logbridge_adapters.sources.console.generic._tables import Tables
@@ -29,10 +29,6 @@ from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, Collec
 _MAX_TRACKS = 20_000
 _SECTION_WORDS = 5
 _PREAMBLE_LINES = 1000
-_BEST_HEADING = (
-    r"(?i)\W*+(?:current )?best[ _]"
-    r"(?:so far|(?:\w+ )?(?:metric|result|score|perf)\w*+(?: so far)?)\W*+"
-)
 _THE_END = rf"{vocabulary.FINISHED}|\bload(?:ed|ing)? (?:the )?best\b"
 _SETTING_UP = (
     r"(?i)(?!\W*+(?:evaluat|validat|test)ing).*?(?:\b(?:load|read|prepar|buil[dt]|creat|train)"
@@ -81,8 +77,8 @@ class _Collector:
         self._captions = Captions()
         self._section = Section()
         self._in_warning = False
-        self._under_best: int | None = None
-        """The indent of a heading such as `Best results:`, while the lines are below it."""
+        self._under_best = False
+        """Below a heading such as `Best results:`, where earlier lines are said again."""
         self._counted_at = -1
         self._end: tuple[int, int] | None = None
         """The place and line where training said that it was done, if no counter has followed."""
@@ -109,6 +105,7 @@ class _Collector:
     def finish(self) -> Collected:
         parts = list(filter(None, map(self._recaps.without_quotes, self._tracks.values())))
         quotes = sum(map(len, self._tracks.values())) - sum(map(len, parts))
+        quotes += self._recaps.nested
         if self._end:
             parts = [part for track in parts for part in track.divided_at(*self._end)]
         tracks = (without_quotes(track, parts) for track in parts)
@@ -128,11 +125,13 @@ class _Collector:
             found = named if self._names_the_nameless else found
         if bar and found.values:
             found, printed = _with_bar_count(found), [*printed, str(bar[0])]
-        if not (found.values or found.counters or bar) and any(printed):
-            self._add_marked(place, line, text)
+        if not (found.values or found.counters or bar):
+            self._recaps.hear(text, line)
+            if any(printed):
+                self._add_marked(place, line, text)
         self._add(place, line, found, printed, bar[1] if bar else None)
         if not found.values and not bar and (found.counters or not any(printed)):
-            self._enter_section(text, line, is_counted=bool(found.counters))
+            self._enter_section(text, line)
         if not (found.values or found.counters or self._end) and compiled(_THE_END).search(text):
             self._end = (place, line.number) if self._counted_at >= 0 else None
 
@@ -148,17 +147,17 @@ class _Collector:
     ) -> Track | None:
         if not found.counters and not found.values:
             return None
-        if self._under_best is not None and _indent(line) > self._under_best:
-            return None
         is_counted = found.values and bar is None and _is_counted(found)
         heading = self._section.take_heading(found) if is_counted else ""
         first = found.values[0].name if found.values else ""
         section = self._section.of(found, first, self._tracks)
         kind = Kind(tuple(found.counters), found.lead, first, section if bar is None else "", bar)
         kind = kind if kind in self._tracks or found.counters else self._as_before(kind)
+        if kind not in self._tracks and self._recaps.is_nested_in_the_best(line):
+            return None
         if found.counters:
-            self._under_best, self._end, self._counted_at = None, None, place
-        said = self._tracks.get(kind) if self._under_best is not None else None
+            self._under_best, self._end, self._counted_at = False, None, place
+        said = self._tracks.get(kind) if self._under_best else None
         if said and 0 <= self._counted_at < said.places[-1]:
             return None
         if kind not in self._tracks:
@@ -187,23 +186,16 @@ class _Collector:
         twin = kind._replace(section="" if kind.section else own)
         return twin if kind.section in ("", own) and twin in self._tracks else kind
 
-    def _enter_section(self, text: str, line: Line, *, is_counted: bool) -> None:
+    def _enter_section(self, text: str, line: Line) -> None:
         count = len(compiled(r"[^\W\d]+").findall(text, 0, 200))
         if count and not (self._section.phase and count > _SECTION_WORDS and is_chatter(line.text)):
-            is_best = compiled(_BEST_HEADING).fullmatch(text)
-            self._under_best = _indent(line) if is_best else None
-            if not is_counted:
-                self._recaps.hear(text[:200])
+            self._under_best = bool(compiled(BEST_HEADING).fullmatch(text))
             is_heading = count <= _SECTION_WORDS and not self._is_setting_up(text)
             self._section.enter(text, is_heading=is_heading)
 
     def _is_setting_up(self, text: str) -> bool:
         """Before training, `Loading test data` does not make training's lines a test's."""
         return not self._has_begun and bool(compiled(_SETTING_UP).match(text))
-
-
-def _indent(line: Line) -> int:
-    return len(line.text) - len(line.text.lstrip())
 
 
 def _is_of_the_loop(found: Labels) -> bool:

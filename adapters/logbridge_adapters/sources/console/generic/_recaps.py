@@ -9,12 +9,20 @@ from logbridge.scanning import vocabulary
 from logbridge.scanning.labels import Labels
 from logbridge.scanning.numbers import compiled, rounding
 from logbridge.scanning.shapes import value
+from logbridge.sources import Line
 from logbridge_adapters.sources.console.generic._tracks import Track
 
-_RECAP = r"(?i)\b(?:history|summary|recap|all epochs)\b"
+BEST_HEADING = (
+    r"(?i)\W*+(?:current )?best[ _]"
+    r"(?:so far|(?:\w+ )?(?:metric|result|score|perf)\w*+(?: so far)?)\W*+"
+)
+
+# The last is a table's header.
+_RECAP = r"(?i)\b(?:history|summary|recap|all epochs)\b|^\W*+(?:epoch|step|iter\w*+)\W++[a-z]\D*+$"
 _RANKING = r"(?i)\btop[ -]?\d++ (?:epoch|model|checkpoint)s"
-_ACTIVITY = r"(?i)(?:evaluat|test|load|validat)ing"
-_MAX_WORDS = 8
+_NO_HEADING = r"(?i)(?:evaluat|test|load|validat|sav|resum|retrain)ing|saved|\d\.\d|^(?:\w++ ){8}"
+_MAX_CHARACTERS = 200
+_MAX_VALUES = 30
 _MAX_COUNTS = 5000
 _MAX_LINES = 32
 
@@ -34,7 +42,7 @@ class _Said(NamedTuple):
 
     def shows(self, result: str) -> bool:
         """Perhaps with more digits."""
-        numbers = (value(self.printed[one.gap]) for one in self.found.values)
+        numbers = (value(self.printed[one.gap]) for one in self.found.values[:_MAX_VALUES])
         return any(abs(number - value(result)) <= rounding(result) for number in numbers)
 
 
@@ -44,6 +52,8 @@ class _Block:
     """In force at its heading."""
     looks_back: bool
     """A summary may as well be the present epoch's, until it names an earlier one."""
+    is_of_the_present: bool
+    """As a new best is."""
     counters: list[tuple[Track, int]] = field(default_factory=list)
     """The lines with no result since the latest with one."""
 
@@ -54,25 +64,50 @@ class Recaps:
         """The latest results at each epoch, or at each step if there are no epochs."""
         self._count = 0.0
         self._has_epochs = False
+        self._of_the_opening: set[str] = set()
+        """Lines above the first result. Below them, a relaunch can say all the same again."""
+        self._best_indent: int | None = None
+        self.nested = 0
         self._block: _Block | None = None
         self._quotes: defaultdict[Track, dict[int, bool]] = defaultdict(dict)
         """Of each such line, whether it quotes its own track."""
 
-    def hear(self, message: str) -> None:
-        """A table's header may stand between the heading and the results."""
+    def hear(self, message: str, line: Line) -> None:
+        """A line with neither a counter nor a value."""
+        message = message[:_MAX_CHARACTERS]
+        if not any(map(str.isalpha, message)):
+            return
+        is_list = message.endswith(":") and compiled(BEST_HEADING).fullmatch(message)
+        self._best_indent = _indent(line) if is_list else None
         is_best = vocabulary.is_best(message) or bool(compiled(_RANKING).search(message))
-        is_heading = len(message.split()) <= _MAX_WORDS and not compiled(_ACTIVITY).search(message)
-        if is_heading and (is_best or compiled(_RECAP).search(message)):
-            self._block = _Block(self._count, looks_back=is_best)
-        elif not vocabulary.is_measure(message):
+        is_heading = is_best or compiled(_RECAP).search(message)
+        if is_heading and not self._said:
+            self._of_the_opening.add(message)
+        if (
+            not is_heading
+            or message in self._of_the_opening
+            or compiled(_NO_HEADING).search(message)
+        ):
             self._block = None
+        else:
+            looks_back = is_best or bool(self._block and self._block.looks_back)
+            self._block = _Block(self._count, looks_back, "new " in message.lower())
+
+    def is_nested_in_the_best(self, line: Line) -> bool:
+        """Indented below `Best result:`. Such values may be printed nowhere else."""
+        is_nested = self._best_indent is not None and _indent(line) > self._best_indent
+        self.nested += is_nested
+        return is_nested
 
     def see(self, track: Track, found: Labels, printed: list[str]) -> None:
         """The track's latest line."""
+        self._best_indent = None
         epoch, step, results = _gaps(found)
         self._has_epochs |= epoch is not None
         if (gap := epoch if self._has_epochs else step) is not None:
             self._count = value(printed[gap])
+        if self._block and self._block.is_of_the_present and self._count != self._block.count:
+            self._block = None
         if self._block and not results:
             self._block.counters += [(track, len(track) - 1)] * (gap is not None)
         elif results and not self._is_a_quote(line := _Said(track, found, printed)):
@@ -113,7 +148,12 @@ class Recaps:
 
 @lru_cache(maxsize=1024)
 def _gaps(found: Labels) -> tuple[int | None, int | None, list[int]]:
-    """Of the epoch, the step and the results."""
+    """Of the epoch, the step and, if the line has a result, its fractions."""
     first = {counter.role: place.gap for counter, place in reversed(found.counters.items())}
-    results = [one.gap for one in found.values if vocabulary.is_result(one.name) and not one.whole]
-    return first.get("epoch"), first.get("step"), results
+    fractions = [one for one in found.values[:_MAX_VALUES] if not one.whole]
+    has_result = any(vocabulary.is_result(one.name) for one in fractions)
+    return first.get("epoch"), first.get("step"), [one.gap for one in fractions if has_result]
+
+
+def _indent(line: Line) -> int:
+    return len(line.text) - len(line.text.lstrip())

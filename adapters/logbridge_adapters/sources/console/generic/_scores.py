@@ -50,8 +50,9 @@ class Scores:
         if len(cells) == len(self._phases) > 1 and compiled(_NAME).fullmatch(name):
             pairs = zip(self._phases, cells, strict=True)
             return [f"{phase} {name}: {n}" for phase, n in pairs if number(n) is not None]
-        if len(cells) == len(self._titles) > 0 and None not in map(number, cells):
-            return [name, *map("{}: {}".format, self._titles, cells)]
+        if len(cells) == len(self._titles) > 0 and number(cells[0]) is not None:
+            pairs = zip(self._titles, cells, strict=True)
+            return [name, *(f"{title}: {n}" for title, n in pairs if number(n) is not None)]
         return []
 
 
@@ -60,7 +61,7 @@ def _phases(first: str, titles: list[str]) -> list[str]:
     if not (titles and all(map(str.isalpha, titles)) and vocabulary.phase(titles[0])):
         return []
     titles = [first, *titles] if vocabulary.phase(first) else titles
-    is_compared = len({*map(vocabulary.phase, titles)} - {""}) > 1
+    is_compared = sum(map(bool, map(vocabulary.phase, titles))) > 1
     return [vocabulary.phase(title) or title for title in titles] if is_compared else []
 
 

@@ -200,6 +200,8 @@ class Plan:
         step = curve.step or (named[0] if named and len(curve) == 1 else None)
         shared = (one.step for one in self._leaders if one.step and one.step in curve.counts)
         step = step or next((c for c in shared if self.progress.has_room_for(curve, c)), None)
+        if curve.is_guessed and step and not self.progress.has_room_for(curve, step):
+            step = curve.step = None  # it numbers the evaluations, or counts tokens
         resets = step and curve.epoch and movement(curve.counts[step]).falls
         if step and self._leaders and curve in self._on_scale and not resets:
             curve.step, curve.fine = step, True

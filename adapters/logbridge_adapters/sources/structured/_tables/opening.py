@@ -14,7 +14,7 @@ from logbridge_adapters.sources.structured._tables.sample import SAMPLE_SIZE, Sa
 
 _NOTHING = Sample([])
 _PRINTED_COUNT = r"(?<!\S)\d+/\d+|(?i:^(?:epoch|step|iter)[:=]\d+$)"
-_COUNTED_PRINT = r"(?i)\b(epoch|step|iter|iteration|episode)\b\W{1,3}(\d++)"
+_COUNTED_PRINT = r"(?i)^(?!#).*?\b(?:epoch|step|iter|iteration|episode)[ :=\[]{1,3}(\d++)"
 _MOST_COLUMNS_OF_A_LONE_RECORD = 2_000
 
 
@@ -46,7 +46,8 @@ def _sample(items: Iterable[Item], lines: list[Line]) -> Sample:
             return _NOTHING
         # A few rows in the midst of other text are part of a console log.
         first, last = found[0][1].number, found[-1][1].number
-        if _counts_aloud(line.text for line in lines if line.number < first):
+        above = [line.text for line in lines if line.number < first]
+        if _sums_up(above, [line.text for _, line in found]):
             return _NOTHING
         end = last if len(found) > SAMPLE_SIZE / 2 else lines[-1].number
         if sum(first <= line.number <= end for line in lines) > 2 * len(found) + 20:
@@ -56,7 +57,10 @@ def _sample(items: Iterable[Item], lines: list[Line]) -> Sample:
         return _NOTHING
 
 
-def _counts_aloud(above: Iterable[str]) -> bool:
-    """Then the table only sums up a console log."""
-    counts = {found.groups() for text in above if (found := re.search(_COUNTED_PRINT, text[:200]))}
-    return len(counts) > len({word for word, _ in counts}) + 1
+def _sums_up(prints: list[str], rows: list[str]) -> bool:
+    """Whether a console log above a table has as many epochs as its rows, and as many fractions."""
+    counts = {found[1] for text in prints if (found := re.search(_COUNTED_PRINT, text[:200]))}
+    if len(counts) < max(3, len(rows)):
+        return False
+    printed, listed = (len(re.findall(r"\d\.\d", "\n".join(texts))) for texts in (prints, rows))
+    return printed >= listed
