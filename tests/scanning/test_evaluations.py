@@ -201,9 +201,9 @@ def test_a_yolo_validation_job_is_no_result_of_the_epoch_that_was_interrupted(re
 
 def test_an_evaluation_that_mmseg_prints_as_a_training_line(read):
     lines = (
-        "Iter [3950/8000]\tlr: 0.01, eta: 2:03:04, loss: 0.6",
+        "Iter [3950/8000]\tlr: 0.01, eta: 2:03:04, data_time: 0.1, loss: 0.6",
         "Saving checkpoint at 4000 iterations",
-        "Iter [500/8000]\tlr: 0.01, eta: 2:03:04, loss: 0.5, aAcc: 0.81, mIoU: 0.41",
+        "Iter [500/8000]\tlr: 0.01, eta: 2:03:04, data_time: 0.1, loss: 0.5, aAcc: 0.81, mIoU: 0.41",
     )
     [run] = read("".join(f"2021-07-04 11:20:00,123 - mmseg - INFO - {one}\n" for one in lines))
     assert curve(run, "mIoU") == [(4000, 0.41)]

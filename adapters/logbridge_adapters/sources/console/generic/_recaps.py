@@ -20,7 +20,9 @@ BEST_HEADING = (
 # The last is a table's header.
 _RECAP = r"(?i)\b(?:history|summary|recap|all epochs)\b|^\W*+(?:epoch|step|iter\w*+)\W++[a-z]\D*+$"
 _RANKING = r"(?i)\btop[ -]?\d++ (?:epoch|model|checkpoint)s"
-_NO_HEADING = r"(?i)(?:evaluat|test|load|validat|sav|resum|retrain)ing|saved|\d\.\d|^(?:\w++ ){8}"
+_NO_HEADING = (
+    r"(?i)(?:evaluat|test|load|validat|sav|resum|retrain)ing|saved|\d\.\d|^(?>\W*+\w++){9}"
+)
 _MAX_CHARACTERS = 200
 _MAX_VALUES = 30
 _MAX_COUNTS = 5000
