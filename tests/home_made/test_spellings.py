@@ -663,3 +663,28 @@ def test_a_header_of_phases_holds_only_for_the_rows_right_below_it(read):
 def test_numbers_as_other_languages_and_trades_print_them(read, printed, value):
     [run] = read(thrice("Epoch {n} loss: {loss} reward: " + printed))
     assert list(run.series["reward"].values) == [value] * 3
+
+
+@pytest.mark.parametrize("name", ["mAP@0.5", "mAP_0.5", "mAP@.5"])
+def test_a_score_near_the_end_of_a_range_of_thresholds(read, name):
+    scores = {1: 0.94, 2: 0.95, 3: 0.951}
+    [run] = read("".join(f"Epoch {n} {name}: {s}, loss: {LOSS[n]}\n" for n, s in scores.items()))
+    assert curves(run) == {name: scores, "loss": LOSS}
+
+
+@pytest.mark.parametrize(
+    ("template", "names"),
+    [
+        ("Epoch {n} F1: {acc} loss {loss} Time 72.1 sec", ("loss", "F1")),
+        ("Epoch {n}: loss {loss} => {acc} val_acc", ("loss", "val_acc")),
+    ],
+)
+def test_words_that_close_a_line_move_no_value(read, template, names):
+    found = curves(read(thrice(template))[0])
+    assert [found[name] for name in names] == [LOSS, ACC]
+
+
+@pytest.mark.parametrize("other", ["acc:-1", "delta_acc:-0.01"])
+def test_a_minus_right_after_a_colon(read, other):
+    [run] = read(thrice("Epoch:{n} loss:-{loss} " + other))
+    assert list(run.series["loss"].values) == [-0.9, -0.7, -0.4]

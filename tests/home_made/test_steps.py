@@ -581,3 +581,10 @@ def test_steps_with_underscores(read):
 def test_a_dash_between_the_epoch_and_its_batch(read):
     [run] = read(thrice("Epoch {n}-20 loss {loss}\nEpoch {n}-40 loss {loss}1"))
     assert list(curves(run)["loss"]) == [20, 40, 60, 80, 100, 120]
+
+
+def test_an_evaluation_that_comes_late_keeps_its_own_count(read):
+    lines = thrice("step {n}00 | loss {loss}") + thrice("Eval {n}00: val_loss {acc}")
+    first, second, third, *late = lines.splitlines(keepends=True)
+    [run] = read("".join([first, second, late[0], third, *late[1:]]))
+    assert curves(run)["val_loss"] == {100 * n: ACC[n] for n in ACC}

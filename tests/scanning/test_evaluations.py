@@ -203,7 +203,7 @@ def test_an_evaluation_that_mmseg_prints_as_a_training_line(read):
     lines = (
         "Iter [3950/8000]\tlr: 0.01, eta: 2:03:04, data_time: 0.1, loss: 0.6",
         "Saving checkpoint at 4000 iterations",
-        "Iter [500/8000]\tlr: 0.01, eta: 2:03:04, data_time: 0.1, loss: 0.5, aAcc: 0.81, mIoU: 0.41",
+        "Iter [500/8000]\tlr: 0.1, eta: 2:03:04, data_time: 0.1, loss: 0.5, aAcc: 0.81, mIoU: 0.41",
     )
     [run] = read("".join(f"2021-07-04 11:20:00,123 - mmseg - INFO - {one}\n" for one in lines))
     assert curve(run, "mIoU") == [(4000, 0.41)]
@@ -223,3 +223,10 @@ def test_the_header_that_old_keras_prints_for_each_validation(read, validation):
     [run] = read("".join(f"Epoch {n}/3\n{validation}{last.format(n)}" for n in (1, 2, 3)))
     assert curve(run, "loss") == [(1, 1), (2, 2), (3, 3)]
     assert curve(run, "val_loss") == [(1, 1.5), (2, 2.5), (3, 3.5)]
+
+
+def test_a_keras_fit_that_is_tried_again_after_errors(read):
+    line = "19/19 - 5s - loss: 0.{}000\n".format
+    died = "Epoch {}/3\nResourceExhaustedError\n".format
+    [run] = read(f"{died(1)}Epoch 1/3\n{line(9)}{died(2)}Epoch 1/3\n{line(8)}Epoch 2/3\n{line(7)}")
+    assert curve(run, "loss")[-2:] == [(1, 0.8), (2, 0.7)]

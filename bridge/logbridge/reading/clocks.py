@@ -32,9 +32,9 @@ _CLOCK = (
     r"(?P<hour>\d\d?)[:时](?P<minute>\d\d)(?:[:分](?P<second>\d\d(?:[.,]\d{1,9})?))?(?![\d])"
     r"(?: ?(?P<half>[AP]M|[ap]m)\b)?"
     r"(?:(?P<utc>Z\b| (?:UTC|GMT)\b(?![+-]))"
-    r"| ?(?:[A-Z]{3,4})?(?P<offset>[+-](?:0\d|1[0-4]):?(?:00|30|45))\b)?"
+    r"| ?(?:UTC|[A-Z]{2,3}T)?(?P<offset>[+-](?:0\d|1[0-4]):?(?:00|30|45))\b)?"
     r"(?(m5)(?(y5)|(?:(?: [A-Z]{3,4})? (?P<y8>20\d\d)\b)?))"  # `date` puts the year last
-    r"(?(m0)(?:(?: [A-Z]{3,4})?(?<=[A-Z]) (?P<yb>20\d\d)\b)?)"
+    r"(?(m0)(?:(?: UTC| [A-Z]{2,3}T)?(?<=[CT]) (?P<yb>20\d\d)\b)?)"
 )
 _MINUTE = r"[:时](?<=\d.)\d\d"  # every clock has one, and it is much quicker to look for
 _UNIX = r"(?:(?:\[ ?INFO\] )?\[|Aborted at |time: )(1[4-9]\d{8}(?:\.\d++)?)(?:[\],]| \(unix time\))"

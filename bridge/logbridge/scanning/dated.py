@@ -44,7 +44,7 @@ _DATE = (
 )
 _DATED_LINE = (
     r"(?:STAGE:"
-    rf"|(?!\s)\W*+{_THE_PRESENT}(?: is| *+(?=[:=]))?\W{{1,3}}|{_TITLE}"
+    rf"|(?!\s)\W*+{_THE_PRESENT}(?: is| *+(?==|: {_WEEKDAY}))?\W{{1,3}}|{_TITLE}"
     rf"|{_EPOCH_HEADING}(?={_WEEKDAY}|20\d\d-)|\W*+[^:]{{0,60}}?{_BEGINS}.{{0,60}}?"
     rf"|{_BEFORE_A_LOGGERS_CLOCK})??"
     rf"(?:[\[(] ?)?(?={_DATE}|{_WEEKDAY})|{_GLOG}"
@@ -62,7 +62,7 @@ _CLOSING_LINE = (
 _OUTPUT_PATH = (
     r"(?i)\b(?:(?:log(?:s|ging)|sav(?:ed?|ing)|writ(?:ten|ing))\b[\w ]{0,40}? (?:to|in|at|as):? "
     r"|sav(?:e|ing) [a-z ]{1,40}+:? ?"
-    r"|(?:run|exp(?:eriment)?)[ _](?:name|id): "
+    r"|(?<![a-z] )(?:run|exp(?:eriment)?)[ _](?:name|id): "
     r"|(?:log(?=[ :])|(?:log|output|save|work|exp(?:eriment)?|run|results?)[ _]?"
     r"(?:dir(?:ectory)?|folder|file)) *+[:=] *+)(?>[^\s\[]|\[[^\]]*+\])++$"
 )

@@ -164,7 +164,9 @@ class Gaps:
         is_alike = (
             self.whole[gap : gap + 2] == (False, False) and len({*self.units[gap : gap + 2]}) == 1
         )
-        return is_alike and self.texts[gap + 1].strip() in ("->", "-->", "=>", "==>", "→")
+        if not is_alike or self.texts[gap + 1].strip() not in ("->", "-->", "=>", "==>", "→"):
+            return False
+        return self.is_label(gap + 2) or not vocabulary.is_result(phrases(self.texts[gap + 2])[0])
 
 
 def _is_a_score(label: str) -> bool:

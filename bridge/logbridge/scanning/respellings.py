@@ -28,8 +28,11 @@ _VERDICT_AMID_VALUES = (
     rf"|(?:\| *+)?(?:[^\x00-\x7f\w│┃]{{1,3}}|\*) ?{_VERDICT}(?= *+[|,] *+[A-Za-z]))"
 )
 _VALUE_AND_NAME = r"(\d++\.\d++%?) ([A-Za-z_]++(?> (?!and )[A-Za-z_]++){0,2}+)(?: and | - |\s*+)"
-_NAMED_AFTER = rf"([^.]{{0,80}}\d[\s:|,\])]++)((?>{_VALUE_AND_NAME}){{2,9}}+)$"
+_NAMED_AFTER = rf"([^.]{{0,80}}(?<!\w)\d++[\s:|,\])]++)((?>{_VALUE_AND_NAME}){{2,9}}+)$"
 _UNDERSCORED = r"(?<=[ =:\[/])[1-9]\d{0,2}+(?>_\d{3})++(?![\w-]|\.\D)"
+_NO_VALUE = r"(?=[/'\"\])]| ?[:=(]|\s++[\d.]| is )"  # as 0.95 itself may be
+# Each value follows `:-`, which before an accuracy is no minus.
+_DASHED = r"(?i)(?!.*[^-\d]\d++\.\d).*(?<!\w)acc(?:uracy)? ?:-(?!1(?:\.0++)?(?![\d.]))\d"
 _DURATION = r"(?>\d++(?:ms|[Dhms]))++"
 _ITEM = r"u?'([^']*+)'|(\[[^\[\]]*+\]|[-+\w.]++)"
 _TUPLE = rf"\((?=.*')(?:{_ITEM})(?>, (?:{_ITEM}))++\)"
@@ -115,7 +118,7 @@ _RESPELLINGS = (
     ("-$", r"-\$(?=\d)", "-"),
     (" & ", r"(?<=[a-z]) & (?=[A-Za-z_ ]{1,30}+[:=] ?[\d.]++%?, \d++\.\d)", ", "),
     ("poch ", r"(?i)^(\W*+epoch \d++)-(?=\d++[ ,:]++[a-z|])", r"\1 batch "),
-    ("@", r"(?i)^(\W*+(?:eval|val|test)\w*+) ?@ ?(?=\d++ ?[:|] [a-z])", r"\1 "),
+    ("@", r"(?i)^(\W*+(?:eval|val|test)[a-z]*+) @ ?(?=\d++ ?[:|] (?!nan|inf)[a-z])", r"\1 "),
     ("−", r"(?<!\d)−(?=\d)", "-"),
     ("] ", r"^\[([A-Za-z_][\w/@-]{1,60})\](?= ?[:=] ?[-\d])", r"\1"),
     ("-epoch", r"(?<![\w.-])(\d++)-epoch(?= *[(\[:,|])", r"epoch \1"),
@@ -139,8 +142,12 @@ _RESPELLINGS = (
         r"Average \w+ +\((A[PR])\) @\[ IoU=([\d.:]+) *\| area= *(\w+) \| maxDets= *(\d+) \]",
         r"\1@\2/\3/maxDets\4",
     ),
-    ("95", r"(?<=A[PR])(?:[@_ ]| ?@?[\[(])(0?\.50?) ?[:-] ?((?:0?\.)?95)[\])]?", r"@\1-\2"),
-    ("95", r"(?<=A[PR])(?: ?@| |(?=50:))50[:-]95\b", "@50-95"),
+    (
+        "95",
+        rf"(?<=A[PR])(?:[@_ ]| ?@?[\[(])(0?\.50?) ?[:-] ?((?:0?\.)?95)(?:[\])]|{_NO_VALUE})",
+        r"@\1-\2",
+    ),
+    ("95", rf"(?<=A[PR])(?: ?@| |(?=50:))50[:-]95{_NO_VALUE}", "@50-95"),
     ("95%", r"\b([A-Z]{3})(?: at | ?@ ?)95% ([A-Z]{3})(?= ?[:=])", r"\1@95\2"),
     ("@F", r"(?<=@F[AP]R)=(?=[\d.e-]++:)", ""),
     ("/best", r"(?: ?\(cur\w*+/best\)|(?<=\w)/best)(: ?[\d.e+-]++%?) ?/ ?[\d.e+-]++%?", r"\1"),
@@ -154,14 +161,10 @@ def respelled(text: str) -> str:
     text = with_cutoffs_in_names(text)
     if "_" in text and compiled(r"_(?<=\d_)\d").search(text):
         text = compiled(_UNDERSCORED).sub(lambda number: number[0].replace("_", ""), text)
-    if ":-" in text and compiled(r"(?i)acc(?:uracy)? ?:-\d").search(text):  # so it is no minus
+    if ":-" in text and compiled(_DASHED).match(text):
         text = text.replace(":-", ": ")
-    if (
-        text[-1:].isalpha()
-        and (named := compiled(_NAMED_AFTER).match(text))
-        and is_result(named[2])
-    ):
-        text = named[1] + compiled(_VALUE_AND_NAME).sub(r"\2: \1, ", named[2])
+    if text[-1:].isalpha() and (named := compiled(_NAMED_AFTER).match(text)):
+        text = _with_names_first(named[1], named[2])
     if any(sign in text for sign in ("best", "Best", "BEST", "mproved", "aved", "overfit")):
         text = compiled(_VERDICT_AMID_VALUES).sub("", text)
     if "[('" in text and is_result(text.partition("[('")[2][:400]):  # other pairs are data
@@ -182,3 +185,11 @@ def _as_printed(text: str) -> str:
         return text
     items = compiled(_ITEM).finditer(text, 1, len(text) - 1)
     return " ".join(compiled(r"\\[tn]").sub("\t", one[1] or one[2] or "") for one in items).strip()
+
+
+def _with_names_first(opening: str, values: str) -> str:
+    """For `0.9 loss 0.6 acc`. A unit or a verdict can close an ordinary line too."""
+    pairs = compiled(_VALUE_AND_NAME).findall(values)
+    if not (is_result(pairs[0][1]) and is_result(pairs[-1][1])):
+        return opening + values
+    return opening + ", ".join(f"{name}: {number}" for number, name in pairs)

@@ -40,9 +40,10 @@ class OpenMMLab(Decoder):
         elif found := compiled(_METRICS).search(text):
             values = _values(text[found.end() :])
             epoch = int(found["epoch"]) if found["epoch"] else None
-            if found["mode"] is None and "aAcc" in values and self._iteration:
+            if "aAcc" in values and self._is_saved and not (found["mode"] or epoch):
                 # Some releases of mmseg print an evaluation so, and count its batches.
-                yield Row(self._due() or self._iteration, values)
+                yield Row(self._iteration or 0, values)
+                self._is_saved = False
             elif found["mode"] in (None, "train"):
                 if found["total"]:
                     yield from self._training(

@@ -26,6 +26,7 @@ _LAST_STATE = (
 )
 _WITHOUT_BAR = r"- \d++s - "
 _RESIDUE = r"\d*+[^\s%,eE]|\d*+ *+(?:- |\d++s - .*)?ETA"
+_FAILURE = r"Error|Traceback|Interrupt|Killed|OOM"
 _HEADLESS = Note("a bar with validation values and no header was taken for a fit of one epoch")
 
 
@@ -51,7 +52,7 @@ class Keras(Decoder):
         """Keras was imported again. Without that, another `fit` is a fold or a second stage."""
         self._was_killed = False
         """A program has started since the latest state, and not just one of its workers."""
-        self._doubles_headers = False
+        self._doubles_headers = self._has_failed = False
         self._is_validating = False
         """A stray header has come, so the next bar may be validation's."""
         self._shown = ""
@@ -83,6 +84,9 @@ class Keras(Decoder):
             self._was_killed |= not text.endswith("backend.")
         elif not self._was_killed:
             self._was_killed = line.ending == "\n" and announces_a_launch(text)
+        self._has_failed = not header and (
+            self._has_failed or bool(compiled(_FAILURE).search(text))
+        )
         self._has_preamble = self._has_preamble or not (self._stray or "truncated" in text)
 
     def finish(self) -> Iterator[Note]:
@@ -129,7 +133,7 @@ class Keras(Decoder):
             return False
         if self._state:
             return self._state.awaits_validation
-        is_doubled = epochs == self._epochs > 1 and not self._announced
+        is_doubled = epochs == self._epochs > 1 and not (self._announced or self._has_failed)
         self._doubles_headers = is_doubled and (self._doubles_headers or self.epoch == 1)
         return self._doubles_headers
 
