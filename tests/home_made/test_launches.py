@@ -498,3 +498,10 @@ def test_two_early_resumes_at_step_one_stay_in_their_run(read):
 def test_the_parameters_of_the_best_fit_so_far_begin_no_run(read):
     [run] = read(f"{TRAINING}New best error: 3.2 with parameters {{'lr': 0.1}}\n{TRAINING}")
     assert (run.points, run.params) == (6, {})
+
+
+def test_training_has_finished_whatever_the_loggers_header(read):
+    lines = f"{TRAINING}Finished Training".split("\n")
+    text = "".join(f"root | INFO | fit.py:<module>:70 | {line}\n" for line in lines)
+    [run] = read(text + 'Traceback (most recent call last):\n  File "a.py", line 9\nNameError: x\n')
+    assert run.outcome == "finished"

@@ -274,3 +274,16 @@ def test_validation_batches_where_a_short_launch_prints_only_the_first(read):
 
     runs = read(launch([0, 20, 40]) * 2 + launch([0]) + launch([0]).replace("7.", "8."))
     assert [list(run.series) for run in runs] == [["loss", "epoch"]] * 4
+
+
+def test_the_episodes_of_each_evaluation_are_its_batches(read):
+    episodes = "".join(f"Eval episode {k}: reward {{n}}{k}.5\n" for k in (1, 2, 3))
+    [run] = read(thrice("Episode {n}0 reward: {loss}\n" + episodes + "Eval mean reward: {acc}"))
+    assert list(curves(run)) == ["reward", "Eval mean reward"]
+    assert curves(run)["Eval mean reward"] == {10 * n: ACC[n] for n in ACC}
+
+
+def test_the_tallies_of_conlleval(read):
+    tallies = "processed 900 tokens with 70 phrases; found: 7{n} phrases; correct: 4{n}."
+    [run] = read(thrice("Epoch {n} loss: {loss}\nevaluate:dev\n" + tallies + "\naccuracy: {acc}%"))
+    assert curves(run) == {"loss": LOSS, "val/accuracy": ACC}

@@ -82,3 +82,13 @@ def test_a_closing_table_with_more_than_the_prints_is_the_log(read):
         "loss": [1, 2, 3],
         "acc": [1, 2, 3],
     }
+
+
+def test_a_new_best_that_is_printed_in_place_of_the_plain_result(read):
+    scores = {1: 0.5, 2: 0.6, 3: 0.55, 4: 0.7, 5: 0.65, 6: 0.61}
+    lines = (
+        f"Epoch {n} loss: {1 / n:.3f}\n"
+        + (f"Val acc: {acc} (best: 0.9)\n" if n in (3, 5, 6) else f"New best val acc: {acc}\n")
+        for n, acc in scores.items()
+    )
+    assert curves(read("".join(lines))[0])["Val acc"] == scores

@@ -158,3 +158,32 @@ def test_a_heading_for_each_validation_batch_sets_no_scale(read):
     batches = "".join(f"Validation step {i}/40\nval loss: 0.{{n}}{i}\n" for i in (10, 20, 30, 40))
     [run] = read(loop(lambda e, i: "", after=f"Epoch {{n}} train loss: 0.{{n}}\n{batches}"))
     assert curves(run) == {"train loss": {1: 0.1, 2: 0.2, 3: 0.3}}
+
+
+@pytest.mark.parametrize("counter", ["Validation at global step {}: loss", "Step {} | val loss"])
+def test_a_validation_with_the_global_step_between_two_training_lines(read, counter):
+    def body(epoch, batch):
+        step = 100 * epoch + batch + 10
+        validation = f"{counter.format(step)} {step}.5\n" * (batch == 40)
+        return "Epoch {n} step {i}/100 | loss: {value}\n" + validation
+
+    [run] = read(loop(body))
+    [name] = (name for name in run.series if name.startswith("val"))
+    assert steps_of(run, name) == [50, 150, 250]
+
+
+def epoch_bar(done):
+    return f"Epoch: {done * 33:3}%|##  | {done}/3 [00:01<00:02, 3.5it/s]\n"
+
+
+def test_epochs_that_only_a_bar_counts(read):
+    text = loop(lambda e, i: "step {i} loss {value}\n", after="val loss {value}\n")
+    [run] = read(epoch_bar(0) + epoch_bar(3) + text)
+    assert steps_of(run, "loss") == list(range(20, 301, 20))
+    assert steps_of(run, "val loss") == [100, 200, 300]
+
+
+def test_fits_that_each_have_a_bar_of_epochs_keep_their_steps(read):
+    text = loop(lambda e, i: "step {i} loss {value}\n", before=epoch_bar(0), after=epoch_bar(3))
+    steps = [step for run in read(text) for step in run.series["loss"].steps]
+    assert steps == [20, 40, 60, 80, 100] * 3

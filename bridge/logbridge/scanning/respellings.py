@@ -99,6 +99,7 @@ _RESPELLINGS = (
     ("@(", r"\b(\w++)@\((\d++),(\d++)\) \((\S++) (\S+?)\)", r"\1@\2 \4 \1@\3 \5"),  # pt.darts
     ("Interval ", r"^Interval (\d++) \(\d++ steps performed\)$", r"Epoch \1"),  # keras-rl
     (" episodes - ", r"^\d++ episodes - (?=episode_reward: )", ""),
+    (" phrases; ", r"^(processed \d++) tokens with \d++ phrases; .*", r"\1"),  # conlleval
     ("=Final=", r"^@?=++Final=++ (?=Epoch)", ""),  # BiRefNet, after each epoch
     ("Tot: ", rf"(?:Step|Tot): {_DURATION} \| (?:Tot|Step): {_DURATION}", "|"),  # Torch's bar
     ("orrect:", r"(?<=orrect:)\s*+\d++/\d++ = (?=[\d.]++%)", " "),

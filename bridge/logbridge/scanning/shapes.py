@@ -11,7 +11,7 @@ from logbridge.scanning.vocabulary import PARTS
 MAX_SHAPE_CHARACTERS = 8000
 
 _SOURCE_LINE = (
-    r"[\w./\\-]{1,200}\.(?:py|cc|cpp|lua)\b(?::[a-z_]\w*+(?:\(\))?(?=:))?"
+    r"[\w./\\-]{1,200}\.(?:py|cc|cpp|lua)\b(?::[a-z_<][\w>]*+(?:\(\))?(?=:))?"
     r"(?:(?:[:,\[(][ \[(]{0,2}| [\[(]|[ -]{1,3}(?=line))(?:line:? ?)?\d++(?!/)[\])]?"
     r"| \d++(?=[\]):])| - (?:(?!epoch |step |iter )[a-z_<][\w>]*+ - )?\d++(?= -(?: |$)))?"
 )

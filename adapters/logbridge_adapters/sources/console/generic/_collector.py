@@ -16,8 +16,12 @@ from logbridge.scanning.vocabulary import is_chatter
 from logbridge.sources import Line
 from logbridge_adapters.sources.console.generic._boxes import with_box_counters, with_step_first
 from logbridge_adapters.sources.console.generic._captions import Captions
-from logbridge_adapters.sources.console.generic._lengths import drawn_lengths, stated_lengths
-from logbridge_adapters.sources.console.generic._marks import without_mark, without_quotes
+from logbridge_adapters.sources.console.generic._lengths import (
+    EpochBar,
+    drawn_lengths,
+    stated_lengths,
+)
+from logbridge_adapters.sources.console.generic._marks import plain_wordings, without_quotes
 from logbridge_adapters.sources.console.generic._nameless import with_names
 from logbridge_adapters.sources.console.generic._openers import Openers
 from logbridge_adapters.sources.console.generic._recaps import BEST_HEADING, Recaps
@@ -71,6 +75,7 @@ class _Collector:
         self._launches = launches
         self._tracks: dict[Kind, Track] = {}
         self._lengths: set[float] = set()
+        self._epoch_bar = EpochBar()
         self._tables = Tables()
         self._reports = Reports()
         self._recaps = Recaps()
@@ -91,6 +96,8 @@ class _Collector:
             self._lengths |= stated_lengths(line.text)
         if "%|" in line.text and line.ending != "\r" and not self._section.phase:
             self._lengths |= drawn_lengths(line.text)
+        if "%|" in line.text and "poch" in line.text:
+            self._epoch_bar.see(line.text)
         if printed_arguments(line.text):
             return
         # Python prints the source line below a warning, and it is no heading.
@@ -110,7 +117,7 @@ class _Collector:
             parts = [part for track in parts for part in track.divided_at(*self._end)]
         tracks = (without_quotes(track, parts) for track in parts)
         parts = [part for track in tracks if track for part in track.by_heading()]
-        return Collected(parts, self._lengths, self._nameless, quotes)
+        return Collected(parts, self._lengths, self._nameless, quotes, self._epoch_bar.begun)
 
     def _read_record(self, place: int, line: Line, text: str, bar: tuple[int, int] | None) -> None:
         spelled = self._tables.spell_out(text, line, is_amid_epochs=self._counted_at >= 0)
@@ -136,7 +143,7 @@ class _Collector:
             self._end = (place, line.number) if self._counted_at >= 0 else None
 
     def _add_marked(self, place: int, line: Line, text: str) -> None:
-        if (plain := without_mark(text)) != text:
+        for plain in plain_wordings(text):
             shape, printed = split(plain)
             found = labels(shape)
             if found.values and (track := self._add(place, line, found, printed, None)):

@@ -43,6 +43,15 @@ def count_within_rounds(curves: list[Curve]) -> None:
             curve.epoch = None
 
 
+def count_within_evaluations(curves: list[Curve]) -> None:
+    """Episodes that start again in each evaluation, while training's go on, are its batches."""
+    falls = {c: count_falls(c.counts[c.epoch]) for c in curves if c.epoch and c.is_episodic}
+    of_training = [count for curve, count in falls.items() if not curve.track.validates]
+    for curve, count in falls.items() if of_training else ():
+        if curve.track.validates and count > max(of_training):
+            curve.epoch = None
+
+
 def share_opening_count(curves: list[Curve]) -> None:
     """A bare `[500]` that opens several kinds of line outranks the tallies on them."""
     opened = [c for c in curves if _OPENING in c.counts and c.track.values and not c.is_bar]

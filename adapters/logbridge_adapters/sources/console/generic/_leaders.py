@@ -22,7 +22,7 @@ from logbridge_adapters.sources.console.generic._headings import (
 from logbridge_adapters.sources.console.generic._laps import global_steps, has_parts
 from logbridge_adapters.sources.console.generic._lengths import fitting_length, summed_lengths
 from logbridge_adapters.sources.console.generic._scales import Scale, scales
-from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT
+from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, Collected
 from logbridge_adapters.sources.console.generic._turns import (
     OF_RANKS,
     SHARED_STEPS,
@@ -44,13 +44,14 @@ _MAX_TRIED = 5
 
 class Leaders:
     def __init__(
-        self, curves: list[Curve], epochs: Progress, lengths: set[float], notes: list[Note]
+        self, curves: list[Curve], epochs: Progress, found: Collected, notes: list[Note]
     ) -> None:
         self._epochs, self._notes = epochs, notes
         self.origin = ""
         self._has_result = any(curve.track.has_result for curve in curves)
         self._validates = any(c.track.has_result and c.track.validates for c in curves)
-        self._lengths = summed_lengths(curves) or lengths
+        self._lengths = summed_lengths(curves) or found.lengths
+        self._drawn_epochs = found.drawn_epochs
         valued = [curve for curve in curves if curve.track.values]
         training = [curve for curve in valued if not curve.track.validates]
         training += [c for c in valued if c.track.validates and _is_shortened(c, training)]
@@ -134,7 +135,7 @@ class Leaders:
     def _with_steps(self, stepped: list[Curve]) -> list[Curve]:
         stepped = list(map(self._first_passes, stepped))
         is_a_stage = len(stepped) == 1 and self._follows_the_epochs(stepped[0])
-        for scale in scales(stepped, self._epochs):
+        for scale in scales(stepped, self._epochs, self._drawn_epochs):
             scale.give_steps(self._steps(scale, is_a_stage=is_a_stage))
         for curve in stepped:
             if shares_steps(curve):

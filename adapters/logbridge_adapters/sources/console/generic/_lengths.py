@@ -18,6 +18,23 @@ _SIGNS = (" epoch", "_epoch", "batches", "loader)")
 _TRAINING = r"(?i)\W*+(?:$|train|epoch\W++\d(?!.*(?:val|test)))"
 
 
+class EpochBar:
+    """One that is labelled `Epoch`, and may be all that tells of epochs."""
+
+    def __init__(self) -> None:
+        self.begun = range(0)
+        """How many may have printed something. None, if there are several such bars."""
+        self._done = 0
+        self._is_single = True
+
+    def see(self, text: str) -> None:
+        for bar in bars(text):
+            if bar.total and compiled(r"(?i)epochs?:? *+").fullmatch(bar.label):
+                self._is_single &= bar.done >= self._done
+                self._done, most = bar.done, min(bar.done + 1, bar.total)
+                self.begun = range(bar.done, most + 1) if self._is_single else range(0)
+
+
 def stated_lengths(text: str) -> set[float]:
     """From a line before training, such as `steps per epoch: 469`."""
     lowered = text[:400].lower()

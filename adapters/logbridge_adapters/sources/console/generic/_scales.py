@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, repeat
+from itertools import pairwise
 
 from logbridge_adapters.sources.console.generic._counters import Progress, count_falls, movement
 from logbridge_adapters.sources.console.generic._curves import Curve
@@ -35,10 +35,13 @@ class Scale:
     totals: Sequence[float]
 
     @classmethod
-    def of(cls, curve: Curve, progress: Progress) -> Scale:
+    def of(cls, curve: Curve, progress: Progress, drawn_epochs: range) -> Scale:
         assert curve.step
         counts, epochs = curve.counts[curve.step], epochs_of_laps(curve, progress)
-        if not epochs and "batch" in curve.step.label.lower():
+        is_drawn = (
+            bool(drawn_epochs) and not curve.is_bar and count_falls(counts) + 1 in drawn_epochs
+        )
+        if not epochs and (is_drawn or "batch" in curve.step.label.lower()):
             epochs = list(laps(counts, curve.opens_a_launch))
         elif epochs and epochs[0] <= 1 and not count_falls(epochs) and has_parts(curve, epochs):
             epochs = list(laps(counts))
@@ -86,9 +89,9 @@ class Scale:
         return zip(self.places, self.epochs, self.counts, self.totals, strict=True)
 
 
-def scales(curves: list[Curve], progress: Progress) -> list[Scale]:
+def scales(curves: list[Curve], progress: Progress, drawn_epochs: range) -> list[Scale]:
     found: list[Scale] = []
-    for scale in map(Scale.of, curves, repeat(progress)):
+    for scale in (Scale.of(curve, progress, drawn_epochs) for curve in curves):
         for index, earlier in enumerate(found[:_MAX_SCALES]):
             if shared := earlier.shared_with(scale):
                 found[index] = shared

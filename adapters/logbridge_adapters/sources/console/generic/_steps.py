@@ -23,6 +23,7 @@ from logbridge_adapters.sources.console.generic._curves import Curve
 from logbridge_adapters.sources.console.generic._epochs import (
     count_after_slash,
     count_laps,
+    count_within_evaluations,
     count_within_rounds,
     epochs_in_force,
     epochs_name,
@@ -51,7 +52,7 @@ from logbridge_adapters.sources.console.generic._unread import (
     nameless_numbers,
     running_values,
 )
-from logbridge_adapters.sources.console.generic._validations import put_on_scale
+from logbridge_adapters.sources.console.generic._validations import is_global, put_on_scale
 
 _MAX_COMPARED = 100
 _MAX_RESULTS = 10
@@ -69,7 +70,7 @@ class Plan:
         self._running: list[Curve] = []
         curves = [without_echoes(Curve.of(track), self.notes) for track in found.tracks]
         curves = self._with_counters(curves)
-        leaders = Leaders(curves, self.epochs, found.lengths, self.notes)
+        leaders = Leaders(curves, self.epochs, found, self.notes)
         self._leaders = leaders.curves
         self.counter_names = {curve.step.label for curve in self._leaders if curve.step}
         self.epochs_name = epochs_name(curves)
@@ -113,6 +114,7 @@ class Plan:
             curve.epoch = epoch_counter(curve)
             self._fill_short_batches(curve)
         count_within_rounds(curves)
+        count_within_evaluations(curves)
         count_laps(curves)
         # Bars go to stderr, which can run ahead of the prints, so their epochs come second.
         self.epochs = epochs_in_force([curve for curve in curves if not curve.is_bar])
@@ -150,7 +152,9 @@ class Plan:
 
     def _rescales(self, curve: Curve) -> bool:
         leader = max(self._leaders, key=len, default=None)
-        return bool(leader and leader.step and put_on_scale(curve, leader, self.epochs))
+        if not (leader and leader.step):
+            return False
+        return put_on_scale(curve, leader, self.epochs) or is_global(curve, leader, self.progress)
 
     def _other_sightings(self, curves: list[Curve]) -> list[Counted]:
         """`Evaluating at step 500` places the lines below it better than the last training line."""

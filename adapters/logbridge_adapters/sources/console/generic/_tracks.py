@@ -275,3 +275,5 @@ class Collected(NamedTuple):
     """How many lines have fractions and no word for them."""
     quotes: int
     """How many lines were left out, since they say earlier results again."""
+    drawn_epochs: range
+    """How many epochs may have begun, by a bar that counts them."""

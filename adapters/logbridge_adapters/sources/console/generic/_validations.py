@@ -55,6 +55,18 @@ def put_on_scale(curve: Curve, leader: Curve, epochs: Progress) -> bool:
     return True
 
 
+def is_global(curve: Curve, leader: Curve, progress: Progress) -> bool:
+    """Its step outruns training's count within an epoch, and fits where it is printed."""
+    assert leader.step
+    step = curve.step
+    if not step or step.role != "step" or curve.is_bar:
+        return False
+    outruns = max(curve.counts[step]) > max(
+        map(max, (leader.totals(leader.step), leader.counts[leader.step]))
+    )
+    return outruns and progress.has_room_for(curve, step)
+
+
 def _counts_alike(curve: Curve, counter: Counter, leader: Curve) -> bool:
     assert leader.step
     total, theirs = curve.track.totals[counter][0], leader.track.totals[leader.step][0]
