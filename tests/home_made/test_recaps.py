@@ -84,11 +84,6 @@ def test_a_closing_table_with_more_than_the_prints_is_the_log(read):
     }
 
 
-def test_a_new_best_that_is_printed_in_place_of_the_plain_result(read):
-    scores = {1: 0.5, 2: 0.6, 3: 0.55, 4: 0.7, 5: 0.65, 6: 0.61}
-    lines = (
-        f"Epoch {n} loss: {1 / n:.3f}\n"
-        + (f"Val acc: {acc} (best: 0.9)\n" if n in (3, 5, 6) else f"New best val acc: {acc}\n")
-        for n, acc in scores.items()
-    )
-    assert curves(read("".join(lines))[0])["Val acc"] == scores
+def test_another_result_with_the_same_value_is_news(read):
+    [run] = read(thrice("Epoch {n} val acc: {acc}\nBest model updated\nval micro F1: {acc}"))
+    assert curves(run) == {"val acc": ACC, "val micro F1": ACC}

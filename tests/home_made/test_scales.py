@@ -187,3 +187,15 @@ def test_fits_that_each_have_a_bar_of_epochs_keep_their_steps(read):
     text = loop(lambda e, i: "step {i} loss {value}\n", before=epoch_bar(0), after=epoch_bar(3))
     steps = [step for run in read(text) for step in run.series["loss"].steps]
     assert steps == [20, 40, 60, 80, 100] * 3
+
+
+def test_a_second_attempt_below_a_bar_of_epochs_is_no_second_epoch(read):
+    attempt = loop(lambda e, i: "step {i} loss {value}\n", range(1), before=epoch_bar(0))
+    runs = read(attempt * 2 + epoch_bar(1))
+    assert [step for run in runs for step in run.series["loss"].steps] == [20, 40, 60, 80, 100] * 2
+
+
+def test_a_step_that_is_no_number_where_the_steps_go_back(read):
+    text = loop(lambda e, i: "Epoch {n} step {i}/100 loss: {value}\n")
+    [run] = read(f"{text}step nan loss: 0.5\n{text}")
+    assert list(run.series["loss"].steps) == list(range(20, 301, 20)) * 2

@@ -21,7 +21,7 @@ from logbridge_adapters.sources.console.generic._lengths import (
     drawn_lengths,
     stated_lengths,
 )
-from logbridge_adapters.sources.console.generic._marks import plain_wordings, without_quotes
+from logbridge_adapters.sources.console.generic._marks import without_mark, without_quotes
 from logbridge_adapters.sources.console.generic._nameless import with_names
 from logbridge_adapters.sources.console.generic._openers import Openers
 from logbridge_adapters.sources.console.generic._recaps import BEST_HEADING, Recaps
@@ -97,7 +97,7 @@ class _Collector:
         if "%|" in line.text and line.ending != "\r" and not self._section.phase:
             self._lengths |= drawn_lengths(line.text)
         if "%|" in line.text and "poch" in line.text:
-            self._epoch_bar.see(line.text)
+            self._epoch_bar.see(line)
         if printed_arguments(line.text):
             return
         # Python prints the source line below a warning, and it is no heading.
@@ -143,7 +143,7 @@ class _Collector:
             self._end = (place, line.number) if self._counted_at >= 0 else None
 
     def _add_marked(self, place: int, line: Line, text: str) -> None:
-        for plain in plain_wordings(text):
+        if (plain := without_mark(text)) != text:
             shape, printed = split(plain)
             found = labels(shape)
             if found.values and (track := self._add(place, line, found, printed, None)):
@@ -160,7 +160,7 @@ class _Collector:
         section = self._section.of(found, first, self._tracks)
         kind = Kind(tuple(found.counters), found.lead, first, section if bar is None else "", bar)
         kind = kind if kind in self._tracks or found.counters else self._as_before(kind)
-        if kind not in self._tracks and self._recaps.is_nested_in_the_best(line):
+        if kind not in self._tracks and self._recaps.is_nested_in_the_best(line, found):
             return None
         if found.counters:
             self._under_best, self._end, self._counted_at = False, None, place

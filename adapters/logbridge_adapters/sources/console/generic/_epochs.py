@@ -44,11 +44,12 @@ def count_within_rounds(curves: list[Curve]) -> None:
 
 
 def count_within_evaluations(curves: list[Curve]) -> None:
-    """Episodes that start again in each evaluation, while training's go on, are its batches."""
+    """Episodes that start again in each evaluation are its batches, if a line sums them up."""
     falls = {c: count_falls(c.counts[c.epoch]) for c in curves if c.epoch and c.is_episodic}
     of_training = [count for curve, count in falls.items() if not curve.track.validates]
+    sums = {len(c) for c in curves if c.track.has_result and c.track.validates and c not in falls}
     for curve, count in falls.items() if of_training else ():
-        if curve.track.validates and count > max(of_training):
+        if curve.track.validates and count > max(of_training) and count + 1 in sums:
             curve.epoch = None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from logbridge.scanning.bars import bars
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.vocabulary import phase
+from logbridge.sources import Line
 from logbridge_adapters.sources.console.generic._curves import Curve
 
 _STEPS = r"(?:steps|(?:mini.?)?batches|iter\w*+)"
@@ -24,13 +25,14 @@ class EpochBar:
     def __init__(self) -> None:
         self.begun = range(0)
         """How many may have printed something. None, if there are several such bars."""
-        self._done = 0
+        self._done = self._full_at = 0
         self._is_single = True
 
-    def see(self, text: str) -> None:
-        for bar in bars(text):
+    def see(self, line: Line) -> None:
+        for bar in bars(line.text):
             if bar.total and compiled(r"(?i)epochs?:? *+").fullmatch(bar.label):
-                self._is_single &= bar.done >= self._done
+                self._is_single &= bar.done >= self._done and self._full_at in (0, line.number)
+                self._full_at = line.number if bar.done == bar.total else 0
                 self._done, most = bar.done, min(bar.done + 1, bar.total)
                 self.begun = range(bar.done, most + 1) if self._is_single else range(0)
 

@@ -11,21 +11,15 @@ from logbridge.scanning.numbers import compiled
 from logbridge_adapters.sources.console.generic._tracks import Track
 
 _OF_ANOTHER_TIME = r"(?i)prev|final|test|so far|load|resum|restor"
-_NEW_BEST = r"(?i)\W*+new best (?=[a-z][\w ]*+: ?\d)"
 _OPENING = r"[^\d:!\])|,]{1,50}+[:!\])|,]+[ *>-]*"
 
 
-def plain_wordings(text: str) -> list[str]:
-    """How the line may read where it has no verdict."""
+def without_mark(text: str) -> str:
     opening = compiled(_OPENING).match(text)
     if not opening or compiled(_OF_ANOTHER_TIME).search(opening[0]):
-        return []
-    if named := compiled(_NEW_BEST).match(text):
-        rest = text[named.end() :]
-        if vocabulary.is_result(rest.partition(":")[0]):
-            return list(dict.fromkeys([rest, rest[0].upper() + rest[1:]]))
+        return text
     is_mark = "best" in opening[0].lower() or vocabulary.is_remark(opening[0])
-    return [text[opening.end() :]] if is_mark else []
+    return text[opening.end() :] if is_mark else text
 
 
 def without_quotes(track: Track, tracks: Iterable[Track]) -> Track:

@@ -3,10 +3,11 @@
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import starmap
 from typing import NamedTuple
 
 from logbridge.scanning import vocabulary
-from logbridge.scanning.labels import Labels
+from logbridge.scanning.labels import Labels, Value
 from logbridge.scanning.numbers import compiled, rounding
 from logbridge.scanning.shapes import value
 from logbridge.sources import Line
@@ -21,7 +22,7 @@ BEST_HEADING = (
 _RECAP = r"(?i)\b(?:history|summary|recap|all epochs)\b|^\W*+(?:epoch|step|iter\w*+)\W++[a-z]\D*+$"
 _RANKING = r"(?i)\btop[ -]?\d++ (?:epoch|model|checkpoint)s"
 _NO_HEADING = (
-    r"(?i)(?:evaluat|test|load|validat|sav|resum|retrain)ing|saved|\d\.\d|^(?>\W*+\w++){9}"
+    r"(?i)(?:evaluat|test|load|validat|sav|resum|retrain)ing|saved|error:|\d\.\d|^(?>\W*+\w++){9}"
 )
 _MAX_CHARACTERS = 200
 _MAX_VALUES = 30
@@ -38,14 +39,13 @@ class _Said(NamedTuple):
     def counts(self) -> list[str]:
         return [self.printed[place.gap].lstrip("0") for place in self.found.counters.values()]
 
-    @property
-    def results(self) -> list[str]:
-        return [self.printed[gap] for gap in _gaps(self.found)[2]]
-
-    def shows(self, result: str) -> bool:
-        """Perhaps with more digits."""
-        numbers = (value(self.printed[one.gap]) for one in self.found.values[:_MAX_VALUES])
-        return any(abs(number - value(result)) <= rounding(result) for number in numbers)
+    def shows(self, quoted: Value, printed: str) -> bool:
+        """Perhaps with more digits. Two results, such as micro F1 and accuracy, can be equal."""
+        return any(
+            abs(value(self.printed[one.gap]) - value(printed)) <= rounding(printed)
+            and _may_be_the_same(one, quoted)
+            for one in self.found.values[:_MAX_VALUES]
+        )
 
 
 @dataclass
@@ -95,16 +95,18 @@ class Recaps:
             looks_back = is_best or bool(self._block and self._block.looks_back)
             self._block = _Block(self._count, looks_back, "new " in message.lower())
 
-    def is_nested_in_the_best(self, line: Line) -> bool:
-        """Indented below `Best result:`. Such values may be printed nowhere else."""
-        is_nested = self._best_indent is not None and _indent(line) > self._best_indent
+    def is_nested_in_the_best(self, line: Line, found: Labels) -> bool:
+        """Indented right below `Best result:`. Such values may be printed nowhere else."""
+        heading, self._best_indent = self._best_indent, None
+        opens_with_a_value = bool(found.values) and found.values[0].gap == 0
+        is_nested = heading is not None and _indent(line) > heading and opens_with_a_value
         self.nested += is_nested
         return is_nested
 
     def see(self, track: Track, found: Labels, printed: list[str]) -> None:
         """The track's latest line."""
         self._best_indent = None
-        epoch, step, results = _gaps(found)
+        epoch, step, results = _parts(found)
         self._has_epochs |= epoch is not None
         if (gap := epoch if self._has_epochs else step) is not None:
             self._count = value(printed[gap])
@@ -130,11 +132,12 @@ class Recaps:
             return False
         block.looks_back |= self._count < block.count
         said = self._said.get(self._count, ()) if block.looks_back else ()
-        track, results = line.track, line.results
-        if not all(any(one.shows(result) for one in said) for result in results):
+        track = line.track
+        results = [(one, line.printed[one.gap]) for one in _parts(line.found)[2]]
+        if not all(any(one.shows(*result) for one in said) for result in results):
             return False
         own = (one for one in said if one.track is track and one.counts == line.counts)
-        self._quotes[track][len(track) - 1] = any(all(map(one.shows, results)) for one in own)
+        self._quotes[track][len(track) - 1] = any(all(starmap(one.shows, results)) for one in own)
         while block.counters:
             counter, index = block.counters.pop()
             self._quotes[counter][index] = True
@@ -149,13 +152,19 @@ class Recaps:
 
 
 @lru_cache(maxsize=1024)
-def _gaps(found: Labels) -> tuple[int | None, int | None, list[int]]:
-    """Of the epoch, the step and, if the line has a result, its fractions."""
+def _parts(found: Labels) -> tuple[int | None, int | None, list[Value]]:
+    """The gaps of the epoch and the step, and the fractions of a line that has a result."""
     first = {counter.role: place.gap for counter, place in reversed(found.counters.items())}
     fractions = [one for one in found.values[:_MAX_VALUES] if not one.whole]
     has_result = any(vocabulary.is_result(one.name) for one in fractions)
-    return first.get("epoch"), first.get("step"), [one.gap for one in fractions if has_result]
+    return first.get("epoch"), first.get("step"), fractions if has_result else []
 
 
 def _indent(line: Line) -> int:
     return len(line.text) - len(line.text.lstrip())
+
+
+def _may_be_the_same(one: Value, other: Value) -> bool:
+    kinds = {vocabulary.result_word(each.name)[:3] for each in (one, other)}
+    phases = {vocabulary.phase(each.name) or each.group for each in (one, other)}
+    return len(kinds) == 1 and len(phases - {""}) < 2

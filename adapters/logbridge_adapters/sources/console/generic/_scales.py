@@ -38,10 +38,7 @@ class Scale:
     def of(cls, curve: Curve, progress: Progress, drawn_epochs: range) -> Scale:
         assert curve.step
         counts, epochs = curve.counts[curve.step], epochs_of_laps(curve, progress)
-        is_drawn = (
-            bool(drawn_epochs) and not curve.is_bar and count_falls(counts) + 1 in drawn_epochs
-        )
-        if not epochs and (is_drawn or "batch" in curve.step.label.lower()):
+        if not epochs and ("batch" in curve.step.label.lower() or _laps_fit(curve, drawn_epochs)):
             epochs = list(laps(counts, curve.opens_a_launch))
         elif epochs and epochs[0] <= 1 and not count_falls(epochs) and has_parts(curve, epochs):
             epochs = list(laps(counts))
@@ -99,6 +96,16 @@ def scales(curves: list[Curve], progress: Progress, drawn_epochs: range) -> list
         else:
             found.append(scale)
     return found
+
+
+def _laps_fit(curve: Curve, drawn_epochs: range) -> bool:
+    """It begins again for each epoch of the bar. Two laps may as well be two attempts."""
+    assert curve.step
+    if not drawn_epochs or curve.is_bar or "global" in curve.step.label.lower():
+        return False
+    counts = curve.counts[curve.step]
+    returns = [after for before, after in pairwise(counts) if after < before]
+    return len(returns) > 1 and len(returns) + 1 in drawn_epochs and set(returns) == {counts[0]}
 
 
 def _merged(

@@ -50,7 +50,8 @@ class Scores:
         if len(cells) == len(self._phases) > 1 and compiled(_NAME).fullmatch(name):
             pairs = zip(self._phases, cells, strict=True)
             return [f"{phase} {name}: {n}" for phase, n in pairs if number(n) is not None]
-        if len(cells) == len(self._titles) > 0 and number(cells[0]) is not None:
+        is_a_print = compiled(r"[:=] ?\d").search(name) or counter_role(name.partition(" ")[0])
+        if len(cells) == len(self._titles) > 0 and number(cells[0]) is not None and not is_a_print:
             pairs = zip(self._titles, cells, strict=True)
             return [name, *(f"{title}: {n}" for title, n in pairs if number(n) is not None)]
         return []

@@ -52,11 +52,14 @@ from logbridge_adapters.sources.console.generic._unread import (
     nameless_numbers,
     running_values,
 )
-from logbridge_adapters.sources.console.generic._validations import is_global, put_on_scale
+from logbridge_adapters.sources.console.generic._validations import (
+    is_global,
+    is_off_scale,
+    put_on_scale,
+)
 
 _MAX_COMPARED = 100
 _MAX_RESULTS = 10
-_FAR = 4
 _FOOTER = r"(?i)(?:eval|valid|test)\w*(?: at)?"
 
 
@@ -205,7 +208,7 @@ class Plan:
         step = curve.step or (named[0] if named and len(curve) == 1 else None)
         shared = (one.step for one in self._leaders if one.step and one.step in curve.counts)
         step = step or next((c for c in shared if self.progress.has_room_for(curve, c)), None)
-        if curve.is_guessed and step and self._is_off_scale(curve, curve.counts[step]):
+        if curve.is_guessed and step and is_off_scale(curve, step, self.progress):
             step = curve.step = None  # it numbers the evaluations, or counts tokens
         resets = step and curve.epoch and movement(curve.counts[step]).falls
         if step and self._leaders and curve in self._on_scale and not resets:
@@ -225,11 +228,6 @@ class Plan:
             text = f"a line stands at its own `{curve.epoch.label}`, beside others that have steps"
             self.notes.append(Note(text, curve.track.first_line))
         return epochs
-
-    def _is_off_scale(self, curve: Curve, counts: Sequence[float]) -> bool:
-        """A result may be printed late, but not so that all its counts are far from the steps."""
-        reached = self.progress.counts[max(0, self.progress.index_at(curve.places[-1]))]
-        return not reached / _FAR < counts[-1] + 1 < _FAR * (reached + 1)
 
     def _landmarks_of(self, results: Curve) -> Progress:
         at = self.progress.index_at

@@ -5,8 +5,15 @@ from bisect import bisect_left
 
 from logbridge.scanning.labels import Counter
 from logbridge.scanning.vocabulary import phase
-from logbridge_adapters.sources.console.generic._counters import Progress, movement, rises_by_one
+from logbridge_adapters.sources.console.generic._counters import (
+    Progress,
+    movement,
+    rises_by_one,
+    whole_counters,
+)
 from logbridge_adapters.sources.console.generic._curves import Curve
+
+_FAR = 2.5
 
 
 def has_step_of_training(curve: Curve, curves: list[Curve], epochs: Progress) -> bool:
@@ -26,7 +33,8 @@ def announces_validations(heading: Curve, epochs: Progress) -> bool:
 
 def put_on_scale(curve: Curve, leader: Curve, epochs: Progress) -> bool:
     """Give a line that counts within epochs global steps, if each fits where it is printed."""
-    counter = next((one for one in curve.counts if _counts_alike(curve, one, leader)), None)
+    whole = whole_counters(curve, "step", "unknown", "epoch")
+    counter = next((one for one in whole if _counts_alike(curve, one, leader)), None)
     if not (counter and leader.step) or curve.is_bar or len(leader) < 2:
         return False
     theirs, own = epochs.epochs_of(leader), epochs.epochs_of(curve)
@@ -64,7 +72,17 @@ def is_global(curve: Curve, leader: Curve, progress: Progress) -> bool:
     outruns = max(curve.counts[step]) > max(
         map(max, (leader.totals(leader.step), leader.counts[leader.step]))
     )
-    return outruns and progress.has_room_for(curve, step)
+    return outruns and ("global" in step.label.lower() or progress.has_room_for(curve, step))
+
+
+def is_off_scale(curve: Curve, counter: Counter, progress: Progress) -> bool:
+    """Most of its counts are far from the steps around them. A result may come somewhat late."""
+    far = 0
+    for place, count in zip(curve.places, curve.counts[counter], strict=True):
+        at = progress.index_at(place)
+        around = progress.counts[max(0, at) : at + 2]
+        far += not min(around) * (at >= 0) / _FAR <= count <= _FAR * max(around) + 1
+    return 2 * far > len(curve)
 
 
 def _counts_alike(curve: Curve, counter: Counter, leader: Curve) -> bool:
