@@ -588,3 +588,10 @@ def test_an_evaluation_that_comes_late_keeps_its_own_count(read):
     first, second, third, *late = lines.splitlines(keepends=True)
     [run] = read("".join([first, second, late[0], third, *late[1:]]))
     assert curves(run)["val_loss"] == {100 * n: ACC[n] for n in ACC}
+
+
+def test_two_counters_names_and_counts_in_brackets_of_their_own(read):
+    [run] = read(
+        thrice("[Epoch/iter]: [{n}/10], loss: {loss}\n[Epoch/iter]: [{n}/20], loss: 0.{n}")
+    )
+    assert list(curves(run)["loss"]) == [10, 20, 30, 40, 50, 60]

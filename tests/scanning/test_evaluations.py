@@ -230,3 +230,9 @@ def test_a_keras_fit_that_is_tried_again_after_errors(read):
     died = "Epoch {}/3\nResourceExhaustedError\n".format
     [run] = read(f"{died(1)}Epoch 1/3\n{line(9)}{died(2)}Epoch 1/3\n{line(8)}Epoch 2/3\n{line(7)}")
     assert curve(run, "loss")[-2:] == [(1, 0.8), (2, 0.7)]
+
+
+def test_a_catboost_round_that_is_printed_onto_a_bar(read):
+    rounds = (f"{n}:\tlearn: 0.{9 - n}\ttotal: {n + 1}s\tremaining: 9s\n" for n in range(3))
+    [run] = read("0it [00:00, ?it/s]" + "".join(rounds))
+    assert curve(run, "learn") == [(0, 0.9), (1, 0.8), (2, 0.7)]

@@ -60,7 +60,8 @@ _RESPELLINGS = (
     (" at ", _COUNTS_BEFORE_VALUE, r"\2 \1:"),
     (
         "poch",
-        r"(?i)\b(fold(?=/epoch)|epoch)/(epoch|step|iter\w*+|batch):? ?(\d++)/(\d++)(?![\d/])",
+        r"(?i)\b(fold(?=/epoch)|epoch)/(epoch|step|iter\w*+|batch)(?::? ?|\]:? ?\[)"
+        r"(\d++)/(\d++)(?![\d/])",
         r"\1 \3, \2 \4",
     ),
     (

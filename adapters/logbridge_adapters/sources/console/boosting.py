@@ -15,7 +15,7 @@ _SCORE = rf"(?<!\S)({_LABEL})({PLAIN})(?: ?[+±] ?({PLAIN}))?(?!\S)"
 _ROUND = rf"\[(\d{{1,9}})\]\s++(?={_SCORE})"
 _LIGHTGBM_CLI = rf"\[LightGBM\] \[Info\] Iteration: ?(\d{{1,9}}), (\S++ \S++) : ({NUMBER})"
 # `learn` is missing for a metric that is not computed on the training data, such as AUC.
-_CATBOOST = r"(?<!\S)(\d{1,9}):\s++(?=learn: |(?>test\d*+: \S++\s++)++best: )"
+_CATBOOST = r"(?<![^\s\]])(\d{1,9}):\s++(?=learn: |(?>test\d*+: \S++\s++)++best: )"
 _CATBOOST_TOTAL = r"total: (.{1,30}?)\s++remaining"
 _BEFORE_RECAP = ("est iteration is:", "Best iteration:")
 _ENDINGS = (
