@@ -77,3 +77,8 @@ def test_a_scripts_first_line_below_those_of_a_library(read):
     library = "".join(f"2024-01-11 19:05:5{n}.381681: I tensorflow/a.cc:18] hi\n" for n in range(3))
     launch = "Building the model\n" + each("Epoch {n} loss: {v}")
     assert [list(curves(run)["loss"]) for run in read(library + launch * 2)] == [list(COUNTS)] * 2
+
+
+def test_batches_that_start_again_below_the_same_epochs_heading(read):
+    launch = "Preparing the data\nEpoch 1/300\n" + each("Batch {n}/50 | Loss: {v}")
+    assert [list(curves(run)["Loss"]) for run in read(launch * 2)] == [list(COUNTS)] * 2

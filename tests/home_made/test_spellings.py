@@ -302,6 +302,7 @@ def test_a_value_that_is_a_whole_number(read, template):
         ("Epoch {n} Top-1/5 acc: {loss}/{acc}", "Top-1 acc", "Top-5 acc"),
         ("Epoch {n} loss/best: {loss}e+00/2.0e-05 acc: {acc} (lowest)", "loss", "acc"),
         ("Epoch {n} loss: {loss} | acc: {acc} | Best top1/5: 73.1{n}/93.3{n}", "loss", "acc"),
+        ("[E0{n}] train_mse={loss}  val: MAE={acc}  (34.8s)", "train_mse", "val/MAE"),
         ("{n} epoch, LOSS {loss}, ACC {acc}%", "LOSS", "ACC"),
         ("Epoch {n}\n  Training | Validation\nloss | {loss} | {acc}", "train loss", "val loss"),
         ("main: Epoch | loss | acc\ntrain: {n} / 3 | {loss} | {acc}", "loss", "acc"),

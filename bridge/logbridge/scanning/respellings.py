@@ -105,6 +105,7 @@ _RESPELLINGS = (
     ("Tot: ", rf"(?:Step|Tot): {_DURATION} \| (?:Tot|Step): {_DURATION}", "|"),  # Torch's bar
     ("orrect:", r"(?<=orrect:)\s*+\d++/\d++ = (?=[\d.]++%)", " "),
     (".", r"(?i)\b(epoch|step|iter|iteration|batch)\.(?=\d++(?![.\w]))", r"\1 "),
+    ("[E", r"^\[E(?=\d++\])", "[E "),
     ("No.", r"\bNo\.(?=\d)", "No. "),
     (" correct (", r"Got \d++ / \d++ correct \(([\d.]++)%?\)", r"accuracy: \1%"),
     (

@@ -48,6 +48,18 @@ def epochs_of_laps(curve: Curve, epochs: Progress) -> Sequence[float] | None:
     ]
 
 
+def laps_are_epochs(curve: Curve, curves: Sequence[Curve], drawn_epochs: range) -> bool:
+    """For a counter that starts again where no epoch moves on: or are they attempts?"""
+    assert curve.step
+    label, counts = curve.step.label.lower(), curve.counts[curve.step]
+    returns = [after for before, after in pairwise(counts) if after < before]
+    if "batch" in label:
+        headings = (c.counts[c.epoch] for c in curves if c.epoch and not c.track.values)
+        return not any(len(one) > len(returns) > 0 and len(set(one)) == 1 for one in headings)
+    is_drawn = len(returns) > 1 and len(returns) + 1 in drawn_epochs and set(returns) == {counts[0]}
+    return is_drawn and not (curve.is_bar or "global" in label)
+
+
 def has_parts(curve: Curve, epochs: Sequence[float]) -> bool:
     """The count starts again within epochs, for each shard or client that the line numbers."""
     assert curve.step

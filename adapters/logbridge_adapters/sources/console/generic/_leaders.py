@@ -3,6 +3,7 @@
 import collections
 from array import array
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import filterfalse, groupby, islice, pairwise
 
 from logbridge.events import Note
@@ -19,7 +20,11 @@ from logbridge_adapters.sources.console.generic._headings import (
     outpaces,
     without_idle_laps,
 )
-from logbridge_adapters.sources.console.generic._laps import global_steps, has_parts
+from logbridge_adapters.sources.console.generic._laps import (
+    global_steps,
+    has_parts,
+    laps_are_epochs,
+)
 from logbridge_adapters.sources.console.generic._lengths import fitting_length, summed_lengths
 from logbridge_adapters.sources.console.generic._scales import Scale, scales
 from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, Collected
@@ -51,7 +56,7 @@ class Leaders:
         self._has_result = any(curve.track.has_result for curve in curves)
         self._validates = any(c.track.has_result and c.track.validates for c in curves)
         self._lengths = summed_lengths(curves) or found.lengths
-        self._drawn_epochs = found.drawn_epochs
+        self._has_laps = partial(laps_are_epochs, curves=curves, drawn_epochs=found.drawn_epochs)
         valued = [curve for curve in curves if curve.track.values]
         training = [curve for curve in valued if not curve.track.validates]
         training += [c for c in valued if c.track.validates and _is_shortened(c, training)]
@@ -135,7 +140,7 @@ class Leaders:
     def _with_steps(self, stepped: list[Curve]) -> list[Curve]:
         stepped = list(map(self._first_passes, stepped))
         is_a_stage = len(stepped) == 1 and self._follows_the_epochs(stepped[0])
-        for scale in scales(stepped, self._epochs, self._drawn_epochs):
+        for scale in scales(stepped, self._epochs, self._has_laps):
             scale.give_steps(self._steps(scale, is_a_stage=is_a_stage))
         for curve in stepped:
             if shares_steps(curve):

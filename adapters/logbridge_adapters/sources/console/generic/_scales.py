@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -35,10 +35,10 @@ class Scale:
     totals: Sequence[float]
 
     @classmethod
-    def of(cls, curve: Curve, progress: Progress, drawn_epochs: range) -> Scale:
+    def of(cls, curve: Curve, progress: Progress, has_laps: Callable[[Curve], bool]) -> Scale:
         assert curve.step
         counts, epochs = curve.counts[curve.step], epochs_of_laps(curve, progress)
-        if not epochs and ("batch" in curve.step.label.lower() or _laps_fit(curve, drawn_epochs)):
+        if not epochs and has_laps(curve):
             epochs = list(laps(counts, curve.opens_a_launch))
         elif epochs and epochs[0] <= 1 and not count_falls(epochs) and has_parts(curve, epochs):
             epochs = list(laps(counts))
@@ -86,9 +86,11 @@ class Scale:
         return zip(self.places, self.epochs, self.counts, self.totals, strict=True)
 
 
-def scales(curves: list[Curve], progress: Progress, drawn_epochs: range) -> list[Scale]:
+def scales(
+    curves: list[Curve], progress: Progress, has_laps: Callable[[Curve], bool]
+) -> list[Scale]:
     found: list[Scale] = []
-    for scale in (Scale.of(curve, progress, drawn_epochs) for curve in curves):
+    for scale in (Scale.of(curve, progress, has_laps) for curve in curves):
         for index, earlier in enumerate(found[:_MAX_SCALES]):
             if shared := earlier.shared_with(scale):
                 found[index] = shared
@@ -96,16 +98,6 @@ def scales(curves: list[Curve], progress: Progress, drawn_epochs: range) -> list
         else:
             found.append(scale)
     return found
-
-
-def _laps_fit(curve: Curve, drawn_epochs: range) -> bool:
-    """It begins again for each epoch of the bar. Two laps may as well be two attempts."""
-    assert curve.step
-    if not drawn_epochs or curve.is_bar or "global" in curve.step.label.lower():
-        return False
-    counts = curve.counts[curve.step]
-    returns = [after for before, after in pairwise(counts) if after < before]
-    return len(returns) > 1 and len(returns) + 1 in drawn_epochs and set(returns) == {counts[0]}
 
 
 def _merged(
