@@ -70,6 +70,7 @@ class Recaps:
         """Lines above the first result. Below them, a relaunch can say all the same again."""
         self._best_indent: int | None = None
         self.nested = 0
+        """How many lines were nested in the best."""
         self._block: _Block | None = None
         self._quotes: defaultdict[Track, dict[int, bool]] = defaultdict(dict)
         """Of each such line, whether it quotes its own track."""
@@ -82,17 +83,13 @@ class Recaps:
         is_list = message.endswith(":") and compiled(BEST_HEADING).fullmatch(message)
         self._best_indent = _indent(line) if is_list else None
         is_best = vocabulary.is_best(message) or bool(compiled(_RANKING).search(message))
-        is_heading = is_best or compiled(_RECAP).search(message)
-        if is_heading and not self._said:
+        above, self._block = self._block, None
+        if not (is_best or compiled(_RECAP).search(message)):
+            return
+        if not self._said:
             self._of_the_opening.add(message)
-        if (
-            not is_heading
-            or message in self._of_the_opening
-            or compiled(_NO_HEADING).search(message)
-        ):
-            self._block = None
-        else:
-            looks_back = is_best or bool(self._block and self._block.looks_back)
+        elif message not in self._of_the_opening and not compiled(_NO_HEADING).search(message):
+            looks_back = is_best or bool(above and above.looks_back)
             self._block = _Block(self._count, looks_back, "new " in message.lower())
 
     def is_nested_in_the_best(self, line: Line, found: Labels) -> bool:
@@ -112,8 +109,8 @@ class Recaps:
             self._count = value(printed[gap])
         if self._block and self._block.is_of_the_present and self._count != self._block.count:
             self._block = None
-        if self._block and not results:
-            self._block.counters += [(track, len(track) - 1)] * (gap is not None)
+        if self._block and not results and gap is not None:
+            self._block.counters.append((track, len(track) - 1))
         elif results and not self._is_a_quote(line := _Said(track, found, printed)):
             self._block = None
             self._remember(line)
