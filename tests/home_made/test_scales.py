@@ -2,7 +2,7 @@
 
 import pytest
 
-from home_made.prints import curves
+from home_made.prints import bar, curves
 
 
 def loop(body, epochs=range(3), batches=(20, 40, 60, 80, 100), before="", after=""):
@@ -173,7 +173,7 @@ def test_a_validation_with_the_global_step_between_two_training_lines(read, coun
 
 
 def epoch_bar(done):
-    return f"Epoch: {done * 33:3}%|##  | {done}/3 [00:01<00:02, 3.5it/s]\n"
+    return bar("Epoch: ", done, 3, "") + "\n"
 
 
 def test_epochs_that_only_a_bar_counts(read):

@@ -33,6 +33,11 @@ _UNDERSCORED = r"(?<=[ =:\[/])[1-9]\d{0,2}+(?>_\d{3})++(?![\w-]|\.\D)"
 _ENDS_A_NAME = r"(?=[/'\"\])]| ?[:=(]|\s++[\d.]| is )"  # or else 0.95 is the value
 # Each value follows `:-`, which before an accuracy is no minus.
 _DASHED = r"(?i)(?!.*[^-\d]\d++\.\d).*(?<!\w)acc(?:uracy)? ?:-(?!1(?:\.0++)?(?![\d.]))\d"
+# Nearly every line has a dot, and a search is quicker if it begins with that than with the words.
+_DOT_BEFORE_COUNT = (
+    r"\.(?<!\d\.)(?=\d++(?![.\w]))"
+    r"(?i:(?<=\bepoch\.)|(?<=\bstep\.)|(?<=\biter\.)|(?<=\biteration\.)|(?<=\bbatch\.))"
+)
 _DURATION = r"(?>\d++(?:ms|[Dhms]))++"
 _ITEM = r"u?'([^']*+)'|(\[[^\[\]]*+\]|[-+\w.]++)"
 _TUPLE = rf"\((?=.*')(?:{_ITEM})(?>, (?:{_ITEM}))++\)"
@@ -104,7 +109,7 @@ _RESPELLINGS = (
     ("=Final=", r"^@?=++Final=++ (?=Epoch)", ""),  # BiRefNet, after each epoch
     ("Tot: ", rf"(?:Step|Tot): {_DURATION} \| (?:Tot|Step): {_DURATION}", "|"),  # Torch's bar
     ("orrect:", r"(?<=orrect:)\s*+\d++/\d++ = (?=[\d.]++%)", " "),
-    (".", r"(?i)\b(epoch|step|iter|iteration|batch)\.(?=\d++(?![.\w]))", r"\1 "),
+    (".", _DOT_BEFORE_COUNT, " "),
     ("[E", r"^\[E(?=\d++\])", "[E "),
     ("No.", r"\bNo\.(?=\d)", "No. "),
     (" correct (", r"Got \d++ / \d++ correct \(([\d.]++)%?\)", r"accuracy: \1%"),

@@ -52,7 +52,9 @@ class Keras(Decoder):
         """Keras was imported again. Without that, another `fit` is a fold or a second stage."""
         self._was_killed = False
         """A program has started since the latest state, and not just one of its workers."""
-        self._doubles_headers = self._has_failed = False
+        self._doubles_headers = False
+        self._has_failed = False
+        """An error has come between the latest header and its bar."""
         self._is_validating = False
         """A stray header has come, so the next bar may be validation's."""
         self._shown = ""
@@ -84,9 +86,10 @@ class Keras(Decoder):
             self._was_killed |= not text.endswith("backend.")
         elif not self._was_killed:
             self._was_killed = line.ending == "\n" and announces_a_launch(text)
-        self._has_failed = not header and (
-            self._has_failed or bool(compiled(_FAILURE).search(text))
-        )
+        if header:
+            self._has_failed = False
+        elif not self._state and compiled(_FAILURE).search(text):
+            self._has_failed = True
         self._has_preamble = self._has_preamble or not (self._stray or "truncated" in text)
 
     def finish(self) -> Iterator[Note]:

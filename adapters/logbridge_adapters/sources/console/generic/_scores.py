@@ -7,8 +7,8 @@ Loss    0.4    0.5        Val    0.5   0.9
 from logbridge.scanning import vocabulary
 from logbridge.scanning.labels import counter_role
 from logbridge.scanning.numbers import compiled, number
+from logbridge_adapters.sources.console.generic._groups import MAX_HEADER_CHARACTERS
 
-_MAX_CHARACTERS = 1000
 _BAR = r" *+[|│┃] *+"
 _SPACE = r"\s{2,}+|\t"
 _TITLE = r"[A-Za-z][\w@/.-]{0,30}+(?: \.\d\d?| ?\(\w{1,8}\))?"  # `AP`, `AP .75`, `AP (M)`
@@ -29,7 +29,7 @@ class Scores:
 
     def spell_out(self, row: str) -> str | None:
         """As `name: cell` pairs; a header as nothing; None if it is of no such table."""
-        if len(row) > _MAX_CHARACTERS or not any(map(str.isalnum, row)):
+        if len(row) > MAX_HEADER_CHARACTERS or not any(map(str.isalnum, row)):
             return None
         is_ruled = "|" in row or "│" in row or "┃" in row
         name, *cells = map(str.strip, compiled(_BAR if is_ruled else _SPACE).split(row))

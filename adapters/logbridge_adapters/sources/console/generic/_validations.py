@@ -2,6 +2,7 @@
 
 from array import array
 from bisect import bisect_left
+from itertools import chain
 
 from logbridge.scanning.labels import Counter
 from logbridge.scanning.vocabulary import phase
@@ -69,9 +70,8 @@ def is_global(curve: Curve, leader: Curve, progress: Progress) -> bool:
     step = curve.step
     if not step or step.role != "step" or curve.is_bar:
         return False
-    outruns = max(curve.counts[step]) > max(
-        map(max, (leader.totals(leader.step), leader.counts[leader.step]))
-    )
+    longest = max(chain(leader.totals(leader.step), leader.counts[leader.step]))
+    outruns = max(curve.counts[step]) > longest
     return outruns and ("global" in step.label.lower() or progress.has_room_for(curve, step))
 
 
