@@ -90,3 +90,19 @@ def test_a_script_that_starts_up_beside_the_job_does_not_hide_a_relaunch(read):
     second = [*epochs[:20], banner, *epochs[20:40], banner, *epochs[40:]]
     runs = read("".join([banner, *epochs, banner, *second]))
     assert [list(run.series["loss"].steps) for run in runs] == 2 * [list(range(1, 61))]
+
+
+@pytest.mark.parametrize("rate", ["Epoch {n} lr: 0.01", "Epoch {n}\nLearning rate: 0.01"])
+def test_launches_that_print_only_their_rate_make_no_run(read, rate):
+    failed = NOHUP + rate.format(n=1) + "\n"
+    [run] = read(failed + NOHUP + each(rate + "\nloss {v}") + 2 * failed)
+    assert {len(points) for points in curves(run).values()} == {len(COUNTS)}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [r"PS C:\work> & c:/work/.venv/Scripts/python.exe c:/work/", r"C:\conda\python.exe D:/work/"],
+)
+def test_a_command_on_windows_is_a_launch(read, command):
+    launches = (f"{command}{name}.py\n" + each("Epoch {n} loss {v}") for name in ("rnn", "lstm"))
+    assert len(read("".join(launches))) == 2

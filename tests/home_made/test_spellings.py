@@ -689,3 +689,50 @@ def test_words_that_close_a_line_move_no_value(read, template, names):
 def test_a_minus_right_after_a_colon(read, other):
     [run] = read(thrice("Epoch:{n} loss:-{loss} " + other))
     assert list(run.series["loss"].values) == [-0.9, -0.7, -0.4]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "name"),
+    [
+        *((f"acc{filler}{{acc}}", "acc") for filler in (":, ", ", ", "; ", " | ", " ... ")),
+        ("acc <{acc}>", "acc"),
+        ("<acc> {acc}", "acc"),
+        ("acc: {{{acc}}}", "acc"),
+        ("acc is{acc}", "acc"),
+        ("auc{acc}", "auc"),
+        ("acc (per 50 iterations): {acc}", "acc (per 50 iterations)"),
+        ("acc/100 {acc}", "acc/100"),
+        ("Val 1-Shot: {acc}", "Val 1-Shot"),
+        ("avg 100 reward {acc}", "avg 100 reward"),
+        ("not NA acc: {acc}", "not NA acc"),
+        ("acc using ema: {acc}", "acc using ema"),
+        ("Score: {acc}/100", "Score"),
+        ("acc: {acc} [torch.FloatTensor of size 1]", "acc"),
+    ],
+)
+def test_what_stands_between_a_name_and_its_value(read, spelling, name):
+    [run] = read(thrice("Epoch {n}, loss: {loss}, " + spelling))
+    assert curves(run) == {"loss": LOSS, name: ACC}
+
+
+def test_a_name_before_the_counter(read):
+    [run] = read(thrice("Epoch {n} loss {loss}\n[VAL ACC] Epoch {n} | {acc}"))
+    assert curves(run) == {"loss": LOSS, "VAL ACC": ACC}
+
+
+def test_a_final_value_that_is_whole_in_some_episodes(read):
+    stocks = {1: 7, 2: -3, 3: 5}
+    [run] = read("".join(f"Episode {n} | Final Stock: {stocks[n]} | Reward: {n}.5\n" for n in LOSS))
+    assert curves(run)["Final Stock"] == stocks
+
+
+def test_scores_for_each_bucket(read):
+    buckets = "".join(f"\n  eval: bucket {n} perplexity {n + 1}{{acc}}" for n in range(4))
+    [run] = read(thrice("global step {n} loss {loss}" + buckets))
+    assert curves(run)["val/bucket 3 perplexity"] == {n: 400 + acc for n, acc in ACC.items()}
+
+
+def test_a_rank_of_retrieval_that_is_measured_only_twice(read):
+    tests = {10: "Rank-1  : 38.4%\n", 20: "Rank-1  : 51.5%\n"}
+    [run] = read("".join(f"step {n} loss {1 / n:.3f}\n{tests.get(n, '')}" for n in range(1, 30)))
+    assert curves(run)["Rank-1"] == {10: 38.4, 20: 51.5}

@@ -145,3 +145,9 @@ def test_dates_after_their_times_settle_the_order_of_day_and_month(read):
 def test_rarer_dated_lines(read, opening):
     [run] = read(f"{opening}\n" + "".join(f"Epoch {n} loss: 0.{n}5\n" for n in (1, 2, 3)))
     assert run.start == datetime(2024, 3, 7, 9, 5, 3, tzinfo=UTC).timestamp()
+
+
+@pytest.mark.parametrize("header", ["INFO - {}: ", "INFO     {}  ", "[INFO] [{}] "])
+def test_a_time_of_day_after_the_level(read, header):
+    [run] = read(headed(header, "%H:%M:%S"), start_time=TIMES[0])
+    assert list(run.series["loss"].times) == [at.timestamp() for at in TIMES]

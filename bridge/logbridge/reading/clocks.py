@@ -46,6 +46,7 @@ _FORECAST = (
     r"(?i)(?:(?<![a-z])(?:eta|etc|estimated|expected|will|remaining|finish|end.time|until)(?![a-z])"
     r"|预计)[^\d\]|,]{0,20}$"
 )
+_BEFORE_TIME_OF_DAY = r"[\[( ]*+(?:(?:INFO|DEBUG|WARNING)[\]\[ |:-]++)?"
 _CLOCK_DURATION = r"(?:(\d{1,6}) days?, )?(?:(\d{1,6}):)?(\d{1,6}):(\d\d(?:\.\d+)?)"
 _UNIT_DURATION = (
     r"(\d{1,12}(?:\.\d+)?) ?(ms|us|µs|d|h|m|s)(?:ays?|ours?|rs?|in(?:ute)?s?|ec(?:ond)?s?)?"
@@ -73,7 +74,8 @@ def parse_time(text: str, *, day_first: bool = False) -> Time | None:
 def leading_time(text: str, *, day_first: bool = False) -> tuple[Time, int] | None:
     """The clock in a line's logging header or at its end, and where the clock ends.
 
-    A time of day with no date could be a duration, so it counts only at the very start.
+    A time of day with no date could be a duration, so it counts only at the very start, or
+    after the level.
     """
     if text[:2] in ("[1", "[I", "[ ", "Ab", "ti") and (unix := re.match(_UNIX, text)):
         return float(unix[1]), unix.end()
@@ -91,7 +93,11 @@ def leading_time(text: str, *, day_first: bool = False) -> tuple[Time, int] | No
     if len(before) > 3 and re.search(_FORECAST, before[-40:]) and re.search(r"\d", before):
         return None
     if found.start("hour") == found.start():
-        if before.strip("[( ") or len(found["hour"]) < 2 or not found["second"]:
+        if (
+            not re.fullmatch(_BEFORE_TIME_OF_DAY, before)
+            or len(found["hour"]) < 2
+            or not found["second"]
+        ):
             return None
     elif found["m6"] and (not found["second"] or len(found["hour"]) < 2):
         return None  # a bar's `10/12 0:00:22`

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from logbridge.events import Time
 from logbridge.reading.clocks import parse_time
@@ -21,11 +22,13 @@ _UNMISTAKABLE = (
     r"\((?:[\w.]{1,80} )?pid=\d{1,9}(?:, ip=[\d.]{7,15})?\) ",  # Ray
     r"(?P<milliseconds>1\d{12}) \S{1,100} (?:info|error|debug|INFO|ERROR|DEBUG)(?: |$)",  # ClearML
 )
+_NO_TURN = r"(?!(?:ep|epoch|episode|it|iter|iteration|step|batch|round|fold)[-_]?\d++[: ])"
+_A_VALUE = r" *+-?\d++\.\d++(?![.\d])"  # as in `top1: 0.5`
 # These look like a log's own text, so they count only when a few of them begin every line.
 _IF_EVERYWHERE = (
-    r"(?P<rank>[a-z][\w.-]{0,80}[-_]\d{1,4}) +\|(?: |$)",  # docker compose
+    rf"{_NO_TURN}(?P<rank>[a-z][\w.-]{{0,80}}[-_]\d{{1,4}}) +\|(?: |$)",  # docker compose
     r" {0,4}(?P<rank>\d{1,5}):(?: |$)",  # srun --label
-    r"(?P<rank>(?=[\w.-]*\d)[a-z\d][\w.-]{2,80}):(?: |$)",  # pdsh
+    rf"{_NO_TURN}(?P<rank>(?=[\w.-]*\d)[a-z\d][\w.-]{{2,80}}):(?: |$)",  # pdsh
 )
 _ANY_UNMISTAKABLE = re.compile(
     r"\n(?:\d{4}-\d\d-\d\dT|[A-Z][a-z]{2} [ \d]\d \d\d:|\[(?:pod/|rank|default|trainer|worker|\d+,)"
@@ -82,10 +85,23 @@ class Prefixes:
 
 
 def _begins_every_line(pattern: re.Pattern[str], lines: Sequence[str]) -> bool:
-    ranks = Counter(found["rank"] for found in map(pattern.match, lines) if found)
-    if ranks.total() < max(3, 0.8 * len(lines)) or 3 * len(ranks) > ranks.total():
+    found = list(filter(None, map(pattern.match, lines)))
+    ranks = Counter(one["rank"] for one in found)
+    if len(found) < max(3, 0.8 * len(lines)) or 3 * len(ranks) > len(found):
         return False
-    return not all(rank.isdigit() for rank in ranks) or ranks["0"] >= 0.5 * max(ranks.values())
+    if all(re.match(_A_VALUE, one.string[one.end() :]) for one in found):
+        return False
+    if not all(rank.isdigit() for rank in ranks):
+        return True
+    is_a_count = _is_a_count([int(one["rank"]) for one in found], len(lines) - len(found))
+    return ranks["0"] >= 0.5 * max(ranks.values()) and not is_a_count
+
+
+def _is_a_count(numbers: Sequence[int], other_lines: int) -> bool:
+    """Ranks may take turns too, but one by one, and with no heading between the rounds."""
+    moves = [after - before for before, after in pairwise(numbers)]
+    rises, falls = {move for move in moves if move > 0}, sum(move < 0 for move in moves)
+    return len(set(numbers)) > 2 and len(rises) == 1 and (rises != {1} or falls <= other_lines)
 
 
 def _in_one_piece(line: str) -> str:

@@ -7,7 +7,8 @@ _ANNOUNCEMENT = (
     r"|Setting OMP_NUM_THREADS environment variable for each process"
     r"|^(?:\S[^#$]{0,80}[#$] |\S+@[^%]{1,80} % |(?:\([\w.-]+\) )?(?:PS )?[A-Z]:\\[^>]{0,160}> ?)?"
     r"(?>\w++=\S++ )*+"  # the command, in text pasted from a terminal
-    r"(?:[\w/.-]*python[\d.]* (?:-u )?(?!\S*(?:eval|test|predict|infer))\S+\.py\b|[\w/.]+\.py --)"
+    r"(?:(?:& )?[\w:/\\.-]*python[\d.]*(?:exe)? (?:-u )?"
+    r"(?!\S*(?:eval|test|predict|infer))\S+\.py\b|[\w/.]+\.py --)"
 )
 
 

@@ -23,8 +23,10 @@ _OF_EACH = r"\b(?:per|each|by) class\b|\bclass ?wise\b"
 _ALSO_A_VALUE = r"(?i)e|gen|cycle|batch|update"  # epsilon, a GAN's losses, durations
 _A_TALLY = r"(?i)[fst]ps|[tf][pn]"  # speeds, and a confusion matrix
 _NAMED_AFTER = (
-    r"(?i) (epochs?|iterations?|iters?|steps?|updates?|episodes?|rounds?|batches|(?:ex|s)amples)\b"
+    r"(?i) (epochs?|epoches|iterations?|iters?|steps?|updates?|episodes?|rounds?|batches"
+    r"|(?:ex|s)amples)\b"
 )
+_SO_FAR = r"after|at|finished|processed"
 _TO_GO = rf"(?i) (?:{STEP}|{EPOCH}) (?:left|remaining|to go)\b"
 _BRACKETED_WORD = r"^ \((\w++)\)"
 _DONE = r"(?i)\b(?:done|finished|completed?|end|ended|took)\b(?! ?[:=] ?\w)"
@@ -35,6 +37,11 @@ _FACTORS = {"k": 10**3, "K": 10**3, "M": 10**6}
 @lru_cache(maxsize=4096)
 def labels(shape: Shape) -> Labels:
     return _Reader(shape).read()
+
+
+def _without_final(label: str) -> str:
+    """An epoch has a final loss too."""
+    return label[len("final ") :] if label.lower().startswith("final ") else label
 
 
 class _Reader:
@@ -118,13 +125,12 @@ class _Reader:
         return (
             bool(self._found.counters and is_count_or_time and not any(others))
             and len(label.split()) <= 2
-            and vocabulary.is_remark(label)
+            and vocabulary.is_remark(_without_final(label))
             and not counter_role(label.split()[-1])
         )
 
     def _is_remark(self, others: str, label: str) -> bool:
-        if self._found.counters:  # an epoch has a final loss too
-            label = compiled(r"(?i)^final ").sub("", label)
+        label = _without_final(label) if self._found.counters else label
         if vocabulary.is_remark(f"{others} {label}") or "best" in words(others).split():
             return True
         if self._found.values or self._found.counters:
@@ -154,7 +160,8 @@ class _Reader:
     def _number(self, label: str, gap: int, last: int) -> int:
         """Take in the number, or fraction, at a gap. Gives the last gap that it used."""
         gaps = self._gaps
-        if vocabulary.is_no_point(label):
+        is_a_count = label.lower() == "progress" and last > gap and not self._found.values
+        if vocabulary.is_no_point(label) and not is_a_count:
             opens_line = not (self._found.counters or self._found.values)
             self._after_best |= "best" in words(label) or (opens_line and vocabulary.is_best(label))
         elif gaps.is_index(gap) and not counter_role(label.rpartition(" ")[2]):
@@ -188,6 +195,8 @@ class _Reader:
                 is_set = are_few and not any(gaps.whole[gap : last + 1]) and "/" not in name
                 is_set = is_set and gaps.units[last] in ("", "%")  # and not a share of memory
                 parts = spelled_out(name, count) or self._for_each_phase(name, count)
+                is_out_of = gaps.whole[gap : last + 1] == (False, True) and "score" in name.lower()
+                parts = parts or [name] * is_out_of
                 for offset, part in enumerate(parts or [name] * count * is_set):
                     self._value(part, gap + offset)
         return last
@@ -197,7 +206,15 @@ class _Reader:
         if self._subject and compiled(_QUALIFIER).match(name):
             return f"{self._subject} {name}"
         is_a_name = label.lower() == "current" and self._found.values and not self._after_best
-        return name or self._subject or self._name_after(gap, last) or label * bool(is_a_name)
+        name = name or self._subject or self._name_after(gap, last) or label * bool(is_a_name)
+        return name or self._name_before_counters(gap)
+
+    def _name_before_counters(self, gap: int) -> str:
+        """For `[val loss] epoch 3 | 0.5`."""
+        gaps, found = self._gaps, self._found
+        is_last_score = gaps.whole[gap:] == (False,) and gaps.units[gap] in ("", "%")
+        is_alone = is_last_score and found.counters and not found.values and len(self._lead) == 1
+        return self._lead[0] if is_alone and vocabulary.is_result(self._lead[0]) else ""
 
     def _for_each_phase(self, name: str, count: int) -> list[str]:
         """For `train/val: loss 0.5/0.6`."""
@@ -237,7 +254,7 @@ class _Reader:
                 role = counter_role(named) or "step"
                 self._subject = compiled(_LINKS).sub("", label)
                 gaps.texts[last + 1] = gaps.texts[last + 1].removeprefix(f" {named}")
-                if self._found.counters or final.lower() in ("for", "in"):
+                if final.lower() in ("for", "in") or not self._has_at_most_an_epoch():
                     return True  # it only says how much was measured
                 label = named.removesuffix("s").replace("batche", "batch")
             elif label.lower() == "global" and self._found.counters and not self._found.values:
@@ -273,10 +290,16 @@ class _Reader:
         """The `epochs` of `Loss after 3 epochs: 0.5`. How long a game lasted counts nothing."""
         subject, _, link = label.rpartition(" ")
         found = compiled(_NAMED_AFTER).match(self._gaps.texts[last + 1])
-        if not found or link.lower() not in ("after", "at", "for", "in"):
+        if not found or not compiled(f"{_SO_FAR}|for|in").fullmatch(link.lower()):
             return ""
-        opens_line = not (subject or self._found.counters) and link.lower() in ("after", "at")
-        return found[1] if opens_line or vocabulary.is_measure(subject) else ""
+        is_so_far = compiled(_SO_FAR).fullmatch(label.lower()) and self._has_at_most_an_epoch()
+        return found[1] if is_so_far or vocabulary.is_measure(subject) else ""
+
+    def _has_at_most_an_epoch(self) -> bool:
+        """So a count that follows says how far training has come."""
+        counters = self._found.counters
+        is_early = not (counters and self._found.values)
+        return is_early and all(c.label.lower() == "epoch" for c in counters)
 
     def _name_after(self, gap: int, last: int) -> str:
         """For `0.25 loss,` and `350 tokens/s`."""
@@ -305,6 +328,7 @@ class _Reader:
         if not any(map(str.isalpha, name)) or len(name.split()) > limit:
             return
         is_stated = self._found.counters and gaps.texts[gap].endswith(" is ")
+        is_stated = is_stated or (gaps.is_assigned(gap) and vocabulary.is_qualified_result(name))
         if vocabulary.is_no_point(name) or (vocabulary.is_prose(name) and not is_stated):
             return
         if (gaps.is_in_list(gap) and not is_listed) or gaps.opens_a_history(name, gap):

@@ -43,6 +43,12 @@ _DOT_BEFORE_COUNT = (
 _CHECKPOINT = (
     r"(?<![\w./=+-])(?=[\w./=+-]{0,300}?=\d++\.\d)[\w./=+-]{1,300}?\.(?:ckpt|pth?|h5|hdf5)\b"
 )
+_NTH = r"(\d++)(?:th|st|nd|rd)?"
+_INNER = r"(?:step|iter\w*+|batch)"
+# Further on in a line, `step-1` and `e2` are the names of values.
+_GLUED = r"(?i:(ep|epoch|episode|it|iter|iteration|step|batch)[-_.]?(\d++))(?![\w.-])"
+_GLUED_OPENING = rf"(\W{{0,4}}){_GLUED}(?:([ ,:|/]++){_GLUED})?(?=[ ,:|\]]++[A-Za-z])"
+_LETTERED_OPENING = r"(\[?)([Ee])(\d++)(?:([ ,:|/]++)([BSIbsi])(\d++))?(?=[ ,:|\]]++[A-Za-z])"
 _ITEM = r"u?'([^']*+)'|(\[[^\[\]]*+\]|[-+\w.]++)"
 _TUPLE = rf"\((?=.*')(?:{_ITEM})(?>, (?:{_ITEM}))++\)"
 # Text that holds numbers and separators: a quick sign of each, and how to spell it without.
@@ -92,6 +98,9 @@ _RESPELLINGS = (
         r"\bthe (\d++)-?(?:th|st|nd|rd) (epoch|iter\w*+|step|batch|round|episode)(?![\w'])",
         r"\2 \1 ",
     ),
+    (" epoch", rf"(?i)^(\W*+){_NTH} ({_INNER})(?:,| of| in) {_NTH} epoch\b", r"\1epoch \4 \3 \2"),
+    ("第", r"(?i)第 ?(\d++) ?[个次]?(epoch|batch|step|iter(?:ation)?|批次)", r" \2 \1, "),
+    ("批", r"第 ?(\d++) ?批", r" 批次 \1, "),
     (">:", r"<([A-Za-z][\w /@-]{1,40})>(?=: ?-?\d++\.\d)", r"\1"),
     ("<", r"(?<=\w) ?< ?(?=\d[\d.^]{0,8}+[^\W\d]{0,4} ?[:=] ?\d*+\.\d)", "@"),  # a threshold
     ("10^", r"(?<=\d) ?[×x*] ?10\^(?:\(([-+]?\d++)\)|([-+]?\d++))", r"e\1\2"),
@@ -101,7 +110,8 @@ _RESPELLINGS = (
     (": _", r"(?<=: )_(?=\d++\.\d)", ""),
     ("-$", r"-\$ ?(?=\d)", "-"),
     (" & ", r"(?<=[a-z]) & (?=[A-Za-z_ ]{1,30}+[:=] ?[\d.]++%?, \d++\.\d)", ", "),
-    ("poch ", r"(?i)^(\W*+epoch \d++)-(?=\d++[ ,:]++[a-z|])", r"\1 batch "),
+    ("poch ", r"(?i)^(\W*+epoch \d++)[-:_](?=\d++[ ,:]++[a-z|])", r"\1 batch "),
+    ("-", rf"(?i)^(\W*+epoch\W++[\d/]++\W++{_INNER}:? )\d++-(?=\d++[ :,\]])", r"\1"),
     ("@", r"(?i)^(\W*+(?:eval|val|test)[a-z]*+) @ ?(?=\d++ ?[:|] (?!nan|inf)[a-z])", r"\1 "),
     ("−", r"(?<!\d)−(?=\d)", "-"),
     *((hyphen, hyphen, "-") for hyphen in "\u2010\u2011"),
@@ -111,7 +121,7 @@ _RESPELLINGS = (
     ("epoch ", r"^(\d++)epoch ", r"epoch \1 "),
     (
         " epoch",
-        r"^(\d++)(?:th|st|nd|rd)? epoch,? (\d++)(?:th|st|nd|rd)? (step|iter\w*+|batch)\b",
+        rf"^{_NTH} epochs?,? {_NTH} ({_INNER})(?:e?s)?\b",
         r"epoch \1 \3 \2",
     ),
     (
@@ -139,7 +149,7 @@ _RESPELLINGS = (
 def respelled(text: str) -> str:
     if "(" in text:
         text = _as_printed(compiled(_WRAPPED).sub(r"\1", text))
-    text = with_cutoffs_in_names(text)
+    text = with_cutoffs_in_names(_with_opening_counts_apart(text))
     if "_" in text and compiled(r"_(?<=\d_)\d").search(text):
         text = compiled(_UNDERSCORED).sub(lambda number: number[0].replace("_", ""), text)
     if ":-" in text and compiled(_DASHED).match(text):
@@ -158,6 +168,12 @@ def respelled(text: str) -> str:
         if sign in text and compiled(pattern).search(text):  # `sub` is slow to find nothing
             text = compiled(pattern).sub(spelling, text)
     return text
+
+
+def _with_opening_counts_apart(text: str) -> str:
+    """`ep2: it15` as `ep 2: it 15`."""
+    found = compiled(f"{_GLUED_OPENING}|{_LETTERED_OPENING}").match(text)
+    return " ".join(filter(None, found.groups())).lstrip() + text[found.end() :] if found else text
 
 
 def _as_printed(text: str) -> str:

@@ -71,16 +71,18 @@ _AFTER_RANKING = "|".join(rf"(?<=\b{word}{at} )" for word in _RANKINGS for at in
 _CUTOFF = (
     rf"(?=(?:0?\.)?\d{{1,3}} ?[:=] ?\d)(?i:{_AFTER_RANKING})"  # `BLEU 4: 0.3`
     r"|(?i:(?<=stage )|(?<=scale )|(?<=level ))\d ?= ?\d++\.\d"
+    r"|\d\d?-(?i:shot|way|off|gram|hop|nn)\b|(?<=[a-z]/)10++ -?\d++\.\d"
 )
 # As in `mean reward (100 games): 5` and `mean loss of 50 batches: 5`
 _WINDOW = (
-    r"(?<=\()(?i:(?<!epoch \()(?<!epoch\()(?<!step \())\d++"
+    r"(?:(?<=\()|(?<=\(per )|(?<=\(over ))(?i:(?<!epoch \()(?<!epoch\()(?<!step \())\d++"
     r"(?:[ A-Za-z-]{0,16}\) ?[:=]| [a-z]{2,16}s\) -?\d++\.\d)"
     r"|(?:(?<=[a-z] of )(?<![Ee]nd of )(?<!out of )|(?<=[a-z] over )|(?<=[a-z] per )"
     r"|(?<=[a-z] across ))"
     r"(?:\d++ [A-Za-z ]{1,16}s|1 [a-z]{1,16}) ?[:=]"
     r"|(?<=taken for )1 epoch|\d\d?th percentile|(?<=within )[\d.]++ ?(?:%|×?[a-z]{0,16}) ?[:=]"
-    r"|(?i:(?:(?<=mean )|(?<=avg )|(?<=average ))[125]0++ (?:episode|game) [a-z])"
+    r"|(?i:(?:(?<=mean )|(?<=avg )|(?<=average ))[125]0++ "
+    r"(?:(?:episode|game) [a-z]|(?:reward|return|score|loss)\b))"
 )
 _DIGITS = (
     r"(?:(?<!\[)[1-9]\d{0,2}(?>,\d{3})++(?![\d.]\d*,\d)(?!\d)|(?<=[:= ])\d++,\d++(?![.,:/]\d)|\d++)"
@@ -100,7 +102,7 @@ _NUMBER = "|".join(
         r"\d++(?![A-Za-z_.])|(?:(?<=[A-Z])|(?<=\b[bes]))\d++(?=/\d)|(?<=^E)\d++(?= \|)"
         r"|(?<=^[BEI])[1-9]\d{2,}+(?= )"  # a padded counter that has filled its width
         r"|(?<=[\u4e00-\u9fff])\d++(?>\.\d++)?+",
-        r"(?i:(?<=loss)|(?<=acc)|(?<=accuracy)|(?<=lr))"
+        r"(?i:(?<=loss)|(?<=acc)|(?<=accuracy)|(?<=lr)|(?<=auc)|(?<=mse)|(?<=mae)|(?<= is))"
         r"(?:\d++\.\d++(?>e[-+]?\d++)?+|nan)(?![:=.\w])",
     )
 )

@@ -6,6 +6,7 @@ LAYOUTS = (
     ("(* ", r"\(\* \S++ = \S++ loss\)", ""),  # Caffe repeats each loss, times its weight
     ("on ", r"^on (\d++): ", r"[\1] "),  # alive-progress puts its count before each print
     ("atch [", r"(?<=atch \[)\d++-(?=\d++\])", ""),  # MXNet's range of batches
+    ("Tensor of size", r"\[torch\.[\w.]*Tensor of size 1(?: \(GPU \d++\))?\]", ""),  # PyTorch 0.3
     ("(t=", r"(?i)^done \(t=([\d.]++s)\)", r"\1"),  # pycocotools' own timings
     ("Saving dict", r"^Saving dict for (global step \d++:)", r"\1 eval:"),  # TensorFlow's Estimator
     (

@@ -19,7 +19,7 @@ STEP = (
 REPETITION = r"fold|run|seed|trial|repeat|split|stage|phase|pid|process|thread|line|port|job|exp"
 PARTS = (
     *("class", "client", "layer", "task", "agent", "worker", "label", "rank", "gpu", "player"),
-    *("dataset", "subject"),
+    *("dataset", "subject", "bucket", "domain"),
 )
 """`class 3` says what a value belongs to, so the 3 is part of a name."""
 
@@ -37,7 +37,7 @@ _RESULT = (
     r"|p[eé]rdida|perte|perda|verlust|acur[aá]cia|exactitud"
     r"|r[eé]compens[ae]|belohnung|наград|奖励|報酬|보상"
     r"|损失|損失|准确|準確|精度|正确率|正解率|손실|정확도|потер|точность"
-    r"|\b(?:v|t|tr|val|train|test|top\d)?(?:accu?|ppl|perp|xent|nll|bpc|bpb|elbo|kld?|f1|auc|auroc|rocauc|auprc?|m?ap|m?iou"
+    r"|\b(?:v|t|m|tr|val|train|test|top\d)?(?:accu?|ppl|perp|xent|nll|bpc|bpb|elbo|kld?|f1|auc|auroc|rocauc|auprc?|ap|iou"
     r"|dice|jaccard(?! dist)|r?mse|mae|mape|r2|psnr"
     r"|ssim|fid|bleu|rouge|wer|cer|eer|ndcg|mrr|hits?|prec|top(?! (?:[knp]|shape)\b)|bce|l1)\d*\b"
     rf"|^{UNNAMED}$|^ce$|^evaluation over \d+ episodes$"
@@ -48,6 +48,7 @@ _MEASURE = (
     r"|smape|lpips|mcc|qwk|kappa|cider|meteor|pesq|stoi|n?sdr|ber|epe|mpjpe|nmi|dsc|hd95|pck"
     r"|mr|inertia|sensitivity|specificity)\b|学习率"
 )
+_AT_A_RANK = r"(?i)(?:rank|cmc)[-@]\d++"  # with a space, it is a process
 _SIZE = (
     r"\b(?:examples|samples|sentences|images|batches|param(?:eter)?s|size|shape|vocab\w*|dataset)\b"
 )
@@ -85,6 +86,7 @@ _CHATTER = (
     r"|^huggingface/tokenizers|^To disable this warning|`tokenizers`|TOKENIZERS_PARALLELISM"
 )
 _PAIRED = r"(?i)(?<!ed)(?<!ing)(?<!time) to(?= \w++ \w++$)"
+_QUALIFIED = r"(?i)(?:\S++ ){1,2}(?:using|from|by)(?: [a-z]\S*+){1,2}|(?:not|only) \S++ \S++"
 _SETTING = r"[kt]|(?i:iou|thr\w*+|tol\w*+|conf\w*+|alpha|beta|tau|eps\w*+)"
 
 
@@ -130,7 +132,8 @@ def result_word(label: str) -> str:
 
 def is_measure(label: str) -> bool:
     """A result, or something else that training scripts often track."""
-    return is_result(label) or bool(compiled(_MEASURE).search(words(label)))
+    is_tracked = compiled(_MEASURE).search(words(label)) or compiled(_AT_A_RANK).fullmatch(label)
+    return bool(is_tracked) or is_result(label)
 
 
 def is_episode(label: str) -> bool:
@@ -170,6 +173,11 @@ def is_prose(label: str) -> bool:
     if noun == "ratio" or is_measure(noun):
         label = compiled(_PAIRED).sub("", label)
     return bool(compiled(_PROSE).search(label))
+
+
+def is_qualified_result(label: str) -> bool:
+    """Such as `loss from teacher` and `not NA acc`, which only seem to be part of a sentence."""
+    return is_result(label) and bool(compiled(_QUALIFIED).fullmatch(label))
 
 
 def is_setting(label: str) -> bool:

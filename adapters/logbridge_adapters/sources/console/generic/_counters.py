@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import heapq
 from array import array
 from bisect import bisect_right
@@ -245,6 +246,16 @@ def step_counter(curve: Curve, epochs: Sequence[float] | None) -> Counter | None
             )
             ranked.append((rank, len(ranked), counter))
     return min(ranked)[2] if ranked else None
+
+
+def unnamed_counter(curve: Curve, epochs: Sequence[float] | None) -> Counter | None:
+    """Whatever its word, a number becomes a counter if it keeps rising by the same amount."""
+    for label, counts in curve.whole_numbers():
+        strides = collections.Counter(after - before for before, after in pairwise(counts))
+        [(stride, times)] = strides.most_common(1) or [(0, 0)]
+        if stride > 0 and times > max(2, 0.6 * len(counts)) and movement(counts, epochs).advances:
+            return curve.add_counter(Counter(label, "step"), counts)
+    return None
 
 
 def _advances(curve: Curve, counter: Counter) -> bool:

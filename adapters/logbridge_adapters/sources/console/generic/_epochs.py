@@ -11,6 +11,7 @@ from logbridge_adapters.sources.console.generic._counters import (
     count_falls,
     movement,
     rises_by_one,
+    unnamed_counter,
 )
 from logbridge_adapters.sources.console.generic._curves import Curve
 from logbridge_adapters.sources.console.generic._laps import laps
@@ -32,6 +33,14 @@ def count_after_slash(curve: Curve) -> None:
         del curve.counts[counter]
         curve.add_counter(Counter("epoch", "epoch"), epochs)
         curve.add_counter(counter if counter.role == "step" else Counter("#2", "step"), counts)
+
+
+def count_after_bare_epoch(curve: Curve) -> None:
+    """In `[3] seen 150`, a count with no name that seldom moves may be the epoch of the next."""
+    if list(curve.counts) == [_OPENING] and curve.track.has_result and not curve.is_bar:
+        epochs = curve.counts[_OPENING]
+        if 0 < 3 * movement(epochs).rises < len(curve):
+            unnamed_counter(curve, epochs)
 
 
 def count_within_rounds(curves: list[Curve]) -> None:

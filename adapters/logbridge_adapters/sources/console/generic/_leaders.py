@@ -1,6 +1,5 @@
 """The curves that are finer than an epoch: they set the scale of a log's steps."""
 
-import collections
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -9,7 +8,7 @@ from itertools import filterfalse, groupby, islice, pairwise
 from logbridge.events import Note
 from logbridge.scanning import vocabulary
 from logbridge.scanning.labels import Counter
-from logbridge_adapters.sources.console.generic._counters import Progress, movement
+from logbridge_adapters.sources.console.generic._counters import Progress, movement, unnamed_counter
 from logbridge_adapters.sources.console.generic._curves import Curve
 from logbridge_adapters.sources.console.generic._headings import (
     heading_of,
@@ -81,7 +80,9 @@ class Leaders:
     def _choose(self, candidates: list[Curve], everything: list[Curve]) -> list[Curve]:
         stepped = [c for c in candidates if c.step and is_telling(c) and not self._is_aside(c)]
         if any(curve.step and curve.step.role == "step" for curve in stepped) or self._epochs:
-            stepped = [c for c in stepped if self._is_the_best(c) or not c.is_guessed]
+            stepped = [
+                c for c in stepped if self._is_the_best(c) or _has_objective(c) or not c.is_guessed
+            ]
         if any(curve.track.has_result for curve in stepped):  # other bars load or prepare things
             stepped = [curve for curve in stepped if curve.track.has_measure or not curve.is_bar]
         # Bars seem crowded where the prints, which are buffered, come long after them.
@@ -160,19 +161,9 @@ class Leaders:
         return is_once and min(visited) > 0
 
     def _finds_counter(self, curve: Curve) -> bool:
-        """Whatever its word, a number is the counter if it keeps rising by the same amount."""
-        epochs = self._epochs.epochs_of(curve)
-        for label, counts in curve.whole_numbers():
-            strides = collections.Counter(after - before for before, after in pairwise(counts))
-            [(stride, times)] = strides.most_common(1) or [(0, 0)]
-            if (
-                stride > 0
-                and times > max(2, 0.6 * len(counts))
-                and movement(counts, epochs).advances
-            ):
-                curve.step = curve.add_counter(Counter(label, "step"), counts)
-                return True
-        return False
+        found = unnamed_counter(curve, self._epochs.epochs_of(curve))
+        curve.step = found or curve.step
+        return found is not None
 
     def _is_aside(self, curve: Curve) -> bool:
         """A loop that runs only once in many epochs, such as a demonstration, is not training."""
@@ -263,9 +254,10 @@ def called(counter: Counter) -> str:
 
 
 def _has_objective(curve: Curve) -> bool:
-    """`Cost` is one where it stands with an epoch."""
-    is_cost = any(one.name.lower() == "cost" and not one.unit for one in curve.track.values)
-    return curve.track.has_result or (is_cost and curve.epoch is not None)
+    """`Cost` is one where it stands with an epoch, or alone with a count."""
+    costs = [one.name.lower() == "cost" and not one.unit for one in curve.track.values]
+    is_alone = all(costs) and curve.step is not None and not curve.track.kind.lead
+    return curve.track.has_result or is_alone or (any(costs) and curve.epoch is not None)
 
 
 def _is_shortened(curve: Curve, training: list[Curve]) -> bool:

@@ -10,7 +10,8 @@ from logbridge.scanning.shapes import message
 from logbridge.sources import Line, Log
 
 _OWN_RANK = (
-    r"(?i)[\[(](?:rank|gpu|xla)[ :=_]{0,2}(\d{1,5})[\])]|^(?:rank|gpu)[ :=]{0,2}(\d{1,5}) ?[,|:]"
+    r"(?i)[\[(](?:rank|gpu|xla)[ :=_]{0,2}(\d{1,5})(?:/\d{1,5})?[\])]"
+    r"|^(?:rank|gpu)[ :=]{0,2}(\d{1,5}) ?[,|:]"
 )
 _EPOCH = r"(?:Epoch|epoch|Episode):? ?\[?(\d{1,9})"
 _RUN_ON = rf"(?:(?<=[\d%:.!a-z])|(?<=[\d%] )){_EPOCH}"

@@ -66,7 +66,7 @@ class _Names:
                 yield group + name
             elif not curve.fine and any(_is_of_a_batch(other, curve) for other, _ in users):
                 yield f"{group}epoch/{name}"
-            if nth > 1 and one.heading not in ("", name) and len(one.heading) < 40:
+            if nth > 1 and one.heading not in ("", name, group[:-1]) and len(one.heading) < 40:
                 yield f"{group}{one.heading}/{name}"
             if one.leaning in ("val", "test") and not (group or vocabulary.phase(name)):
                 yield f"{one.leaning}/{name}"

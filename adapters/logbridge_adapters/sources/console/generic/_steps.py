@@ -21,6 +21,7 @@ from logbridge_adapters.sources.console.generic._counters import (
 )
 from logbridge_adapters.sources.console.generic._curves import Curve
 from logbridge_adapters.sources.console.generic._epochs import (
+    count_after_bare_epoch,
     count_after_slash,
     count_laps,
     count_within_evaluations,
@@ -114,6 +115,7 @@ class Plan:
     def _with_counters(self, curves: list[Curve]) -> list[Curve]:
         for curve in curves:
             count_after_slash(curve)
+            count_after_bare_epoch(curve)
             curve.epoch = epoch_counter(curve)
             self._fill_short_batches(curve)
         count_within_rounds(curves)

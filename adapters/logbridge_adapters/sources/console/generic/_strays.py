@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from math import inf
 
 from logbridge.events import Note
 from logbridge.scanning.vocabulary import phase
@@ -17,11 +18,11 @@ def without_strays(curves: Sequence[Curve], notes: list[Note]) -> list[Curve]:
     kept = []
     for curve in curves:
         strays, text = set[int](), ""
-        if results and curve.epoch and not curve.fine:
+        if results and not curve.fine:
             if not curve.track.has_result:
                 strays = _false_starts(curve, results)
                 text = "the heading of an attempt that gave no result was left out"
-            elif curve is not results[0]:
+            elif curve.epoch and curve is not results[0]:
                 strays = _closing_test(curve, results[0])
                 text = "a result under an earlier epoch, after training had ended, was left out"
         if strays:
@@ -68,11 +69,11 @@ def is_of_first_batch(curve: Curve) -> bool:
 
 def _false_starts(heading: Curve, results: Sequence[Curve]) -> set[int]:
     """As `Epoch 1 (lr=0.1)` is, where a launch died before it had a loss."""
-    steps, places = heading.steps, heading.places
-    first = min(steps)
+    first = min(heading.steps, default=0)
+    steps, places = [*heading.steps, first], [*heading.places, inf]
     return {
         at
-        for at in range(len(heading) - 1)
+        for at in range(len(heading) if len(heading) > 1 else 0)
         if steps[at] == steps[at + 1] == first
         if all(
             bisect_left(one.places, places[at]) == bisect_left(one.places, places[at + 1])
