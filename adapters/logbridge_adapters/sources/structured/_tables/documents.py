@@ -12,6 +12,7 @@ from logbridge_adapters.sources.structured._tables.sample import Sample
 
 Path: TypeAlias = tuple[str, ...]
 Table: TypeAlias = list[dict[str, Any]]
+Lists: TypeAlias = dict[str, list[Any]]
 
 _DEEPEST = 4
 _PROGRESS = r"(?:best|final|last|total|current)_.*|.*_time|global_step|step|epoch"
@@ -26,7 +27,7 @@ class History:
         self.settings: dict[str, Any] = {}
         self.notes: list[Note] = []
         self._tables: list[tuple[Path, Table]] = []
-        self._lists: dict[tuple[Path, int], dict[str, list[Any]]] = {}
+        self._lists: dict[tuple[Path, int], Lists] = {}
         self._unused: list[str] = []
         self._collect(document, ())
         self.is_lists = bool(self._lists) and not self._tables
@@ -49,8 +50,9 @@ class History:
             lists[name] = values
             check_series(len(lists) + len(self._lists) + len(self._tables))
         elif isinstance(value, dict) and len(path) < _DEEPEST:
+            lengths = {len(item) for inner, item in value.items() if _as_list(item, inner)}
             for inner, item in value.items():
-                self._collect(item, (*path, inner))
+                self._collect(_as_columns(item, lengths) or item, (*path, inner))
         elif len(path) == 1 and _is_setting(name, value):
             self.settings[name] = value
         elif value not in ([], None):
@@ -71,9 +73,9 @@ class History:
                 text = f"a list was skipped, as no list of steps has its length: {names[:200]}"
                 self.notes.append(Note(text, warning=any(map(words.is_objective, lists))))
             elif len(lists) > len(own):
-                columns = {**counter, **lists}
-                rows = zip(*columns.values(), strict=True)
-                yield place, [dict(zip(columns, row, strict=True)) for row in rows]
+                for columns in _by_counter({**counter, **lists}, counter):
+                    rows = zip(*columns.values(), strict=True)
+                    yield place, [dict(zip(columns, row, strict=True)) for row in rows]
 
     def _records(self) -> Iterator[dict[str, Any]]:
         """Each table keeps its own counter, under the one name that becomes the step."""
@@ -82,7 +84,7 @@ class History:
         wrappers = _wrappers([path for path, _ in self._tables])
         for (path, table), counter in zip(self._tables, counters, strict=True):
             for position, record in enumerate(table):
-                named = _under(path[wrappers:], record)
+                named = _under(path[wrappers:], record, counter)
                 if counter is None:
                     named[step or words.INDEX] = position
                 elif counter != step and counter in record:
@@ -98,9 +100,10 @@ def _as_table(value: Any, name: str) -> Table | None:
         return value if is_history or not name else None
     if isinstance(value, list) and value and words.is_result(name) and all(map(_is_pair, value)):
         return [{"step": step, "": point} for step, point in value]
-    if isinstance(value, dict) and value and all(count(key) is not None for key in value):
+    if isinstance(value, dict) and _is_keyed(value):
         table = [item if isinstance(item, dict) else {"": item} for item in value.values()]
-        if _as_list(value, name) or not any(map(words.is_objective, [name, *table[0]])):
+        inner = table[0] if _is_keyed(table[0]) else Sample(table[:1]).columns
+        if _as_list(value, name) or not any(map(words.is_objective, [name, *inner])):
             return None
         counter = re.sub(r"[^A-Za-z]", "", next(iter(value))) or "step"
         keyed = [{counter: key, **record} for key, record in zip(value, table, strict=True)]
@@ -116,6 +119,31 @@ def _as_list(value: Any, name: str) -> list[Any] | None:
     first = next((item for item in value if item is not None), None)
     is_time = isinstance(first, str) and words.is_named(name, _TIME)
     return value if is_time or number(first) is not None else None
+
+
+def _as_columns(value: Any, lengths: set[int]) -> Lists:
+    """Records of results with no counter go with the lists beside them that are as long."""
+    if not (isinstance(value, list) and len(value) in lengths):
+        return {}
+    if not all(isinstance(item, dict) for item in value) or _counter_of(value):
+        return {}
+    rows = Sample(value)
+    are_full = all(rows.is_numeric(n) and len(c) == len(value) for n, c in rows.columns.items())
+    return rows.columns if are_full and any(map(words.is_result, rows.columns)) else {}
+
+
+def _by_counter(columns: Lists, counters: Lists) -> list[Lists]:
+    """Validation may have a list of steps of its own that is as long as training's."""
+    if len(set(map(words.is_of_evaluation, counters))) < 2:
+        return [columns]
+    return [
+        {name: values for name, values in columns.items() if words.is_of_evaluation(name) == is_so}
+        for is_so in (False, True)
+    ]
+
+
+def _is_keyed(value: dict[str, Any]) -> bool:
+    return bool(value) and all(count(key) is not None for key in value)
 
 
 def _is_pair(item: Any) -> bool:
@@ -151,11 +179,12 @@ def _wrappers(paths: list[Path]) -> int:
     return length
 
 
-def _under(path: Path, record: Mapping[str, Any]) -> dict[str, Any]:
+def _under(path: Path, record: Mapping[str, Any], counter: str | None) -> dict[str, Any]:
     """The record's series, named after the place where it lies."""
 
     def placed(name: str) -> str:
-        shared = path and (words.counter_rank(name) or words.is_named(name, _TIME))
+        is_a_counter = words.counter_rank(name) and not words.may_be_a_tally(name)
+        shared = path and (name == counter or is_a_counter or words.is_named(name, _TIME))
         return name if shared else "/".join(filter(None, (*path, name)))
 
     return {placed(name): value for name, value in record.items()}

@@ -21,7 +21,7 @@ def is_training_log(sample: Sample, options: Options) -> bool:
     taken = {*layout.roles(), layout.cycle}
     others = [name for name in sample.columns if name not in taken]
     metrics = list(filter(sample.is_numeric, others))
-    if layout.step in (None, words.INDEX):
+    if not words.counter_rank(layout.step or ""):
         return _is_bare_history(sample, layout, metrics, others)
     if layout.long:
         metrics += set(map(str, sample.columns[layout.long[0]]))
@@ -58,11 +58,15 @@ def _only_begins_again(sample: Sample, step: str) -> bool:
 
 
 def _is_bare_history(sample: Sample, layout: Layout, metrics: list[str], others: list[str]) -> bool:
-    """With no counter, only a table of little else than losses and metrics will do."""
+    """With no counter, only a table of little else than losses and metrics will do.
+
+    One whose counter has no known name may have any other numbers.
+    """
+    is_counted = layout.step not in (None, words.INDEX)
     texts = set(others).difference(metrics, sample.named(r".*(?:time|date).*"))
     return (
         any(words.is_objective(name) and len(sample.columns[name]) > 1 for name in metrics)
-        and 2 * sum(map(words.is_of_training, metrics)) >= len(others)
-        and not (texts or layout.labels() or sample.named("id|idx"))
+        and (is_counted or 2 * sum(map(words.is_of_training, metrics)) >= len(others))
+        and not (texts or layout.labels() or set(sample.named("id|idx")) - {layout.step})
         and not any(words.is_setting(name) or words.is_of_a_sample(name) for name in others)
     )

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
+from statistics import median_low
 from typing import Any, NamedTuple
 
 from logbridge.errors import InputError
@@ -23,6 +25,7 @@ _SPLIT = r"(?:d|data_?)?(?:split|set)|subset|phase|mode|stage|type|kind|event|pr
 _A_SPLIT = rf"(?i)train|test|{words.VALIDATION}"
 _SERIES_NAME = r"(?:metric|series|scalar)(?:_(?:name|key))?|name|key|tag|variable"
 _SERIES_VALUE = r"(?:metric_|scalar_)?value"
+_RISES_PER_STUMBLE = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -199,11 +202,42 @@ def _counter(sample: Sample, layout: Layout) -> str | None:
     """The best-named column that behaves like a counter; else one that is surely named as one."""
     ranked = [(rank, name) for name in sample.columns if (rank := words.counter_rank(name))]
     whole = [name for _, name in sorted(ranked) if _is_whole(sample.columns[name], layout)]
-    counting = (name for name in whole if motion(sample, name, layout).counts)
+    counting = [name for name in whole if _counts(sample, name, layout)]
+    if counting:
+        return next((name for name in counting if _extends(sample, name, counting[0])), counting[0])
     sure = (name for name in whole if words.is_sure_counter(name) or words.is_cycle(name))
+    even = (name for name in sample.columns if _rises_evenly(sample, name, layout))
     index = words.INDEX in sample.columns and _is_whole(sample.columns[words.INDEX], layout)
     just_begun = whole[0] if whole and len(sample.records) == 1 else None
-    return next(counting, None) or next(sure, just_begun) or (words.INDEX if index else None)
+    return next(chain(sure, even), just_begun) or (words.INDEX if index else None)
+
+
+def _counts(sample: Sample, name: str, layout: Layout) -> bool:
+    moves = motion(sample, name, layout)
+    counts = [count(cell, layout.likely_decimal()) or 0 for cell in sample.columns[name]]
+    stumbles = sum(before > after > counts[0] for before, after in pairwise(counts))
+    may_waver = words.may_be_a_tally(name) and _RISES_PER_STUMBLE * stumbles > moves.rises
+    return moves.counts and not (may_waver and moves.falls)
+
+
+def _extends(sample: Sample, name: str, other: str) -> bool:
+    """It says the same, and in more rows."""
+    pairs = ((row.get(name), row[other]) for row in sample.records if other in row)
+    is_longer = len(sample.columns[name]) > len(sample.columns[other])
+    return is_longer and all(count(own) == count(theirs) for own, theirs in pairs)
+
+
+def _rises_evenly(sample: Sample, name: str, layout: Layout) -> bool:
+    """Whatever its name, such a column is the counter."""
+    cells = sample.columns[name]
+    if not 2 < len(cells) == len(sample.records) or not words.may_count_steps(name):
+        return False
+    counts = [n for cell in cells if (n := count(cell, layout.likely_decimal())) is not None]
+    if len(counts) < len(cells) or name in layout.labels():
+        return False
+    rises = [after - before for before, after in pairwise(counts)]
+    usual = median_low(rises)
+    return usual > 0 and 3 * sum(abs(rise - usual) <= usual / 10 for rise in rises) > 2 * len(rises)
 
 
 def _is_whole(values: Sequence[Any], layout: Layout) -> bool:

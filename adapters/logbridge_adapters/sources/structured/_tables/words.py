@@ -24,7 +24,8 @@ _COUNTERS = (
     _EPISODE,
     rf"(?:\w+_)?(?:round|generation|gen){_NUMBERED}",
     r"(?:\w+_)?(?:total|env|time|training|train|num|n)_?(?:env_?|time_?)?steps?(?:_total|_so_far)?",
-    r"(?:current_|num_)?(?:steps|iterations|iters|updates)|batches|epochs|episodes|frames",
+    r"(?:current_|num_)?(?:steps|iterations|iters|updates)|batches|epochs|frames|rounds"
+    rf"|(?:num_|total_)?episodes|(?:{EVALUATION})_(?:step|epoch|iter|iteration)s",
     r"(?!(?:\w+_)?(?:best|max|min|total|first|last|final|start|end|stop|per|time)_)"
     r"\w+_(?:step|iteration|iter|itr|epoch|episode)",
 )
@@ -32,6 +33,9 @@ _RESULTS = (
     r"\w*loss(?:es)?|\w*accuracy|accuracies|accs?|rewards?|returns?|ppl|perplexity|nll|elbo|[rn]?mse"
     r"|mae|auc|auroc|f1|fid|bleu|rouge\w?|[wc]er|m?iou|dice|psnr|ssim|map|precision|recall|top|ndcg"
     r"|errors?|errs?|kld?|entropy|fitness|cost|bpb|bpc"
+)
+_NO_STEP = (
+    r"t|ts|\w*time\w*|date|year|elapsed|clock|secs?|seconds|ms|minutes|mem|memory|id|lr|patience"
 )
 _OF_TRAINING = r"train|training|val|valid|validation|test|eval|lr|learning|grad|scores?"
 _OF_A_SAMPLE = (
@@ -63,6 +67,17 @@ def is_sure_counter(name: str) -> bool:
     return is_named(name, rf"{_EPOCH}|{'|'.join(_COUNTERS[:3])}") and key(name) != "it"
 
 
+def may_be_a_tally(name: str) -> bool:
+    """`steps` is also how long an episode lasted, and `epochs` how long a trial did."""
+    return counter_rank(name) is not None and key(name).endswith("s")
+
+
+def may_count_steps(name: str) -> bool:
+    """If it rises evenly. Clocks, ids and settings do so too."""
+    is_other = is_result(name) or is_setting(name) or is_of_a_sample(name)
+    return not (is_other or name == INDEX or _has_word(name, _NO_STEP))
+
+
 def is_cycle(name: str) -> bool:
     """A finer counter may start again whenever this one moves on."""
     return is_named(name, f"{_EPOCH}|{_EPISODE}")
@@ -84,12 +99,18 @@ def is_evaluation(label: str) -> bool:
     return is_named(label, EVALUATION)
 
 
+def is_of_evaluation(name: str) -> bool:
+    return _has_word(name, EVALUATION)
+
+
 def is_of_a_sample(name: str) -> bool:
     return is_named(name, _OF_A_SAMPLE) and not is_result(name)
 
 
 def is_part(name: str) -> bool:
-    return is_named(name, r"(?:class|category|layer|module|head|task)(?:_(?:name|id|idx|index))?")
+    return is_named(
+        name, r"(?:class|category|label|layer|module|head|task)(?:_(?:name|id|idx|index))?"
+    )
 
 
 def is_setting(name: str) -> bool:
