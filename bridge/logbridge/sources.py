@@ -26,6 +26,8 @@ class Confidence(IntEnum):
     LIKELY = 60
     """A framework's shape that another framework's could include."""
     CERTAIN = 90
+    SIGNED = 100
+    """A binary format's opening bytes. Such a file can hold console text too."""
 
 
 class NativeName(NamedTuple):

@@ -60,6 +60,15 @@ def test_an_axis_counts_though_declared_late_or_left_out_of_a_row(tmp_path):
     assert steps(run) == {"loss": [50, 100], "acc": [50]}
 
 
+def test_a_run_that_is_mostly_console_text_is_read_by_its_history(tmp_path):
+    printed = "".join(
+        f"\nEpoch {n}/99\n50/50 - 1s - loss: 0.{n} - 1s/epoch - 20ms/step\n" for n in range(1, 99)
+    )
+    logged = rows({"loss": 2}, {"loss": 1})
+    (run,) = logbridge.read(write(tmp_path / "run", {"output": printed.encode()}, *logged))
+    assert (run.format, steps(run)) == ("wandb-run", {"loss": [0, 1]})
+
+
 def test_a_fractional_axis_is_a_series_and_no_step(tmp_path):
     logged = rows({"epoch": 1, "loss": 2}, {"epoch": 1.5, "loss": 1})
     (run,) = logbridge.read(write(tmp_path / "run", axis("epoch"), *logged))

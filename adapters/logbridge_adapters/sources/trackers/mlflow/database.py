@@ -40,12 +40,12 @@ def detect(log: Log) -> Confidence:
     if not log.head_bytes.startswith(_MAGIC):
         return Confidence.NONE
     if b"run_uuid" in log.head_bytes and b"artifact_uri" in log.head_bytes:
-        return Confidence.CERTAIN
+        return Confidence.SIGNED
     # A table's definition can lie anywhere in the file.
     with suppress(InputError, OSError):
         if isinstance(log.location, LocalPath):
             with _opened(log.location):
-                return Confidence.CERTAIN
+                return Confidence.SIGNED
     return Confidence.NONE
 
 

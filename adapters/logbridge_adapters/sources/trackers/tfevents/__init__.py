@@ -16,7 +16,7 @@ def detect(log: Log) -> Confidence:
         return Confidence.NONE
     from logbridge_adapters.sources.trackers.tfevents._summaries import opens_with_an_event
 
-    return Confidence.CERTAIN if opens_with_an_event(log.head_bytes) else Confidence.NONE
+    return Confidence.SIGNED if opens_with_an_event(log.head_bytes) else Confidence.NONE
 
 
 def decode(log: Log) -> Iterator[Event]:

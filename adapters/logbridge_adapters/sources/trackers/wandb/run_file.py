@@ -26,7 +26,7 @@ _LEFT_OUT = {
 
 
 def detect(log: Log) -> Confidence:
-    return Confidence.CERTAIN if log.head_bytes.startswith(MAGIC) else Confidence.NONE
+    return Confidence.SIGNED if log.head_bytes.startswith(MAGIC) else Confidence.NONE
 
 
 def decode(log: Log) -> Iterator[Event]:
