@@ -8,13 +8,12 @@ from itertools import islice
 from logbridge.limits import MAX_SETTINGS_BYTES, MAX_SETTINGS_VALUES
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.shapes import without_header
-from logbridge.scanning.vocabulary import is_result, phase
+from logbridge.scanning.vocabulary import SETTINGS, is_result, phase
 
 _STRING = r"""(?<!\\)(?:'(?>[^'\\]|\\.){0,4000}+'|"(?>[^"\\]|\\.){0,4000}+")"""
 _TOKEN = _STRING + r"|[()\[\]{}]|,(?=\s*+[\w.-]++=)"
 _LABELLED = (
-    r"(?i)\b(?:args|arguments|config(?:uration)?|cfg|opts?|options|settings"
-    r"|h(?:yper)?[-_ ]?param(?:eter)?s"
+    rf"(?i)\b(?:{SETTINGS}|cfg|opts?"
     # Bare parameters may be the model's weights.
     r"|param(?:eter)?s(?=.{0,2000}['\"](?:lr|learning_rate|batch_size|epochs)['\"]:))"
     r" ?[:=]? ?(?=\{['\"])"

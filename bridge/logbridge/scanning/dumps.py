@@ -8,10 +8,11 @@ from logbridge.reading.lines import Line
 from logbridge.reading.settings import parse_yaml
 from logbridge.scanning.arguments import assignments, literal, mapping, printed_arguments
 from logbridge.scanning.numbers import compiled
+from logbridge.scanning.vocabulary import SETTINGS
 
 _HEADING = (
-    r"(?i)(?<!end of )(?<!class )\b(?:args|arguments|config(?:uration|s)?|options|settings"
-    r"|hyper[-_ ]?parameters)(?: ?:| ?[-=*]{3,}+)$|^Overriding config with \S+:$"  # nanoGPT's
+    rf"(?i)(?<!end of )(?<!class )\b(?:{SETTINGS})(?: ?:| ?[-=*]{{3,}}+)$"
+    r"|^Overriding config with \S+:$"  # nanoGPT's
 )
 _CONTINUES = r"[\s)\]}#]|- |import |[A-Za-z_][\w.-]{0,200}+(?: ?=|:(?: |$)| \.{3})"
 _PRETTY_DICT = r"\{ {0,3}['\"]"

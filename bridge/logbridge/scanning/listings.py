@@ -10,12 +10,9 @@ from logbridge.scanning.arguments import keywords, literal, mapping
 from logbridge.scanning.endings import EXCEPTION
 from logbridge.scanning.numbers import compiled
 from logbridge.scanning.shapes import without_header
-from logbridge.scanning.vocabulary import is_best, is_chatter, is_result, phase, words
+from logbridge.scanning.vocabulary import SETTINGS, is_best, is_chatter, is_result, phase, words
 
-_SETTINGS = (
-    r"(?:args|arguments|config(?:uration)?s?|options|settings?|hyper[-_ ]?param(?:eter)?s?"
-    r"|parameters|parameter\W++value)"
-)
+_SETTINGS = rf"(?:{SETTINGS}|setting|hyper[-_ ]?param(?:eter)?|parameters|parameter\W++value)"
 _HEADING = (
     r"(?i)\W*+(?!(?:end|best|build|number|trainable|total)\b)"
     rf"(?:[a-z]++ ){{0,2}}{_SETTINGS}(?: settings?)?\W*+"

@@ -23,6 +23,9 @@ PARTS = (
 )
 """`class 3` says what a value belongs to, so the 3 is part of a name."""
 
+SETTINGS = r"args|arguments|config(?:uration)?s?|options|settings|h(?:yper)?[-_ ]?param(?:eter)?s"
+"""What any heading above a script's settings may call them."""
+
 UNNAMED = "unnamed value"
 """What a number is called that passes for the loss, although the log gives it no name."""
 
