@@ -16,17 +16,18 @@ def agree(a: float, b: float) -> bool:
     if a == b or (a != a and b != b):
         return True
     gap, size = abs(a - b), max(abs(a), abs(b))
-    if gap <= 2e-7 * size < float("inf"):
+    noise = 2e-7 * size  # float32's
+    if gap <= noise < float("inf"):
         return True
     if not gap <= max(0.00501, 0.00501 * size) or gap == float("inf"):
         return False
-    return bool(gap <= 0.501 * 10.0 ** max(_last_place(a), _last_place(b)))
+    return bool(gap <= noise + 0.501 * 10.0 ** max(_last_place(a), _last_place(b)))
 
 
 def _last_place(value: float) -> int:
-    """The power of ten of the last digit. Zeros before the point count as far as the fourth."""
+    """The power of ten of the last digit. Zeros before the point count as far as the third."""
     digits = Decimal(f"{value:.7g}").normalize()  # seven digits undo float32's noise
-    return min(int(digits.as_tuple().exponent), max(0, digits.adjusted() - 3))
+    return min(int(digits.as_tuple().exponent), max(0, digits.adjusted() - 2))
 
 
 def overlap(ours: Series, theirs: Series, by_step: bool) -> tuple[int, int]:
@@ -85,6 +86,11 @@ def same_history(
             return None
         telling = telling or (agreed > 0 and _is_measured(name, ours[name]))
     return pairs | namesakes if telling else None
+
+
+def without_timings(series: Mapping[str, Series]) -> dict[str, Series]:
+    """One writer gives their mean and another their median."""
+    return {name: one for name, one in series.items() if _last_word(name) != "time"}
 
 
 def _is_measured(name: str, series: Series) -> bool:

@@ -47,7 +47,7 @@ def join_pieces(pieces: Sequence[Piece]) -> list[Run]:
     for piece in sorted(pieces, key=_merit, reverse=True):
         if original := next((one for one in families if _is_copy(piece, one.main)), None):
             original.copies += 1
-        elif found := list(_twinships(piece.run, families, pieces)):
+        elif found := list(_twinships(piece, families, pieces)):
             # Runs with one seed begin alike: a file goes with the one that it fits best.
             family, twin = min(found, key=lambda pair: _misfit(pair[1], pair[0]))
             family.twins.append(twin)
@@ -82,15 +82,28 @@ def _is_copy(piece: Piece, main: Piece) -> bool:
 
 
 def _twinships(
-    run: Run, families: Sequence[_Family], pieces: Sequence[Piece]
+    piece: Piece, families: Sequence[_Family], pieces: Sequence[Piece]
 ) -> Iterator[tuple[_Family, Twin]]:
     """Two logs of one format are two runs, but each launch of a run may leave a twin of its own."""
     for family in families:
-        main = family.main.run
-        if main.format != run.format and all(t.run.source != run.source for t in family.twins):
-            attempts = (as_twin(attempt, main) for attempt in _as_far_as_kept(run, pieces))
-            if twin := next(filter(None, attempts), None):
+        if _are_written_apart(piece, family.main):
+            attempts = (as_twin(run, family.main.run) for run in _as_far_as_kept(piece.run, pieces))
+            if (twin := next(filter(None, attempts), None)) and not _repeats(twin, family):
                 yield family, twin
+
+
+def _repeats(twin: Twin, family: _Family) -> bool:
+    """Another run in the same file has these points already, so this one only shares its seed."""
+    siblings = (one for one in family.twins if one.run.source == twin.run.source)
+    taken = {moment for one in siblings for moment, _ in one.moments}
+    return 2 * sum(moment in taken for moment, _ in twin.moments) > len(twin.moments)
+
+
+def _are_written_apart(one: Piece, other: Piece) -> bool:
+    """In two formats, or in one that keeps a run's folder both as JSON and as a table."""
+    suffixes = {piece.run.source.rpartition(".")[2] for piece in (one, other)}
+    is_kept_twice = suffixes == {"json", "csv"} and one.folder and one.folder == other.folder
+    return one.run.format != other.run.format or bool(is_kept_twice)
 
 
 def _as_far_as_kept(run: Run, pieces: Sequence[Piece]) -> Iterator[Run]:
@@ -117,7 +130,7 @@ def _span(run: Run) -> tuple[int, int]:
     return min(ends, default=0), max(ends, default=0)
 
 
-def _misfit(twin: Twin, family: _Family) -> tuple[int, int, int]:
+def _misfit(twin: Twin, family: _Family) -> tuple[int, ...]:
     main = family.main.run
     lengths = (len(twin.run.series[a]) - len(main.series[b]) for a, b in twin.names.items())
-    return twin.run.name != main.name, sum(map(abs, lengths)), len(family.twins)
+    return twin.run.name != main.name, sum(map(abs, lengths)), -len(twin.names), len(family.twins)

@@ -2,12 +2,12 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from logbridge.assembly.agreement import agree, same_history
+from logbridge.assembly.agreement import agree, same_history, without_timings
 from logbridge.assembly.notes import Notes, listed
 from logbridge.events import Note, Outcome
 from logbridge.run import Run, Series
@@ -15,6 +15,7 @@ from logbridge.run import Run, Series
 _TIME_RANK = {"unknown": 0, "estimated": 0, "derived": 1, "recorded": 2}
 _OUTCOME_RANK = {None: 0, "killed": 1, "failed": 2, "finished": 3}
 _MAX_KEYS = 8
+_LEAST_ZONE_SECONDS = 600
 
 
 class Twin(NamedTuple):
@@ -30,13 +31,12 @@ class Twin(NamedTuple):
 
 
 def as_twin(other: Run, main: Run) -> Twin | None:
-    # Writers of one run may count from 0 or from 1, in steps or in epochs.
-    for by_step in (True, False):
-        if names := same_history(other.series, main.series, by_step):
+    for compared, by_step in _comparisons(other.series, main):
+        if names := same_history(compared, main.series, by_step):
             offsets, moments = set(), []
             for name, main_name in names.items():
                 ours, theirs = main.series[main_name], other.series[name]
-                for at, there in _same_points(ours, theirs, by_step):
+                for at, there in _same_points(ours, compared[name], by_step):
                     offsets.add(ours.steps[at] - theirs.steps[there])
                     moments.append((ours.times[at], theirs.times[there]))
             if moments:
@@ -45,11 +45,32 @@ def as_twin(other: Run, main: Run) -> Twin | None:
     return None
 
 
+def _comparisons(
+    series: Mapping[str, Series], main: Run
+) -> Iterator[tuple[Mapping[str, Series], bool]]:
+    """What to compare with the main file, and whether by step or in order.
+
+    Writers of one run may count from 0 or from 1, in steps or in epochs.
+    """
+    yield series, True
+    yield series, False
+    if not main._identity.steps_printed:  # and the other file may have only every fifth epoch
+        yield {name: _one_earlier(one) for name, one in series.items()}, True
+    if not _TIME_RANK[main.time_kind]:  # with a date, timings tell a rerun with the same seed
+        yield without_timings(series), True
+
+
+def _one_earlier(series: Series) -> Series:
+    return replace(series, steps=array("q", (step - 1 for step in series.steps)))
+
+
 def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
     runs = [main, *(twin.run for twin in twins)]
     notes = Notes(main.notes)
     best = max(runs, key=lambda run: _TIME_RANK[run.time_kind])
     clocks = [twin for twin in twins if best is not main and twin.run.time_kind == best.time_kind]
+    clocks = _in_one_zone(clocks)
+    best = clocks[0].run if clocks else best
     clocks.sort(key=lambda twin: twin.run.start)  # a step that was run again has its later time
     to_clock = _Interpolation(moment for twin in clocks for moment in twin.moments)
     series = {name: _retimed(one, to_clock) for name, one in main.series.items()}
@@ -89,6 +110,20 @@ def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
             mixed=sum(map(len, series.values())) > main.points,
         ),
     )
+
+
+def _in_one_zone(clocks: list[Twin]) -> list[Twin]:
+    """A clock with no zone gives way to one with a zone, if they date a point differently."""
+    zoned = [twin for twin in clocks if twin.run._identity.precision == "exact"]
+    known = {ours: theirs for twin in zoned for ours, theirs in twin.moments}
+
+    def is_shifted(twin: Twin) -> bool:
+        shifts = (abs(known[ours] - theirs) for ours, theirs in twin.moments if ours in known)
+        return min(shifts, default=0) > _LEAST_ZONE_SECONDS
+
+    return [
+        twin for twin in clocks if twin.run._identity.precision == "exact" or not is_shifted(twin)
+    ]
 
 
 def _same_points(ours: Series, theirs: Series, by_step: bool) -> Iterable[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """Which files have to be read together, because they may tell of the same run."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from logbridge.options import Options
 # More files than this side by side, with no layout to bind them, are a collection of runs.
 _MAX_LOOSE_TWINS = 12
 _MAX_DEPTH = 3
+_SUFFIXES = r"(?:\.[A-Za-z]\w{0,5}){1,3}$"
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,22 @@ def bundle(found: Iterable[Found], options: Options) -> Iterator[Bundle]:
     for group in _neighbours(others, roots):
         loose = [log for log in group if log.folder is None]
         if len({log.format for log in group}) == 1 or len(loose) > _MAX_LOOSE_TWINS:
-            yield from (Bundle((log,)) for log in loose)
+            yield from _by_stem(loose)
             group = [log for log in group if log.folder is not None]
         if group:
             yield Bundle(tuple(group))
+
+
+def _by_stem(logs: list[Found]) -> Iterator[Bundle]:
+    """In a collection of runs, only files such as `a.log` and `a.log.json` may be twins."""
+    namesakes: defaultdict[str, list[Found]] = defaultdict(list)
+    for log in logs:
+        namesakes[re.sub(_SUFFIXES, "", log.location.name)].append(log)
+    for alike in namesakes.values():
+        if len({log.format for log in alike}) == len(alike):
+            yield Bundle(tuple(alike))
+        else:
+            yield from (Bundle((log,)) for log in alike)
 
 
 def _neighbours(logs: list[Found], roots: set[Location]) -> Iterable[list[Found]]:

@@ -20,16 +20,17 @@ def detect(log: Log) -> Confidence:
     if '"mode"' not in log.head_text:
         return Confidence.NONE
     columns = as_json_lines(log).columns.keys()
-    ours = {"mode", "epoch", "iter"} <= columns and not columns.isdisjoint(
-        {"data_time", "memory", "env_info"}
-    )
+    is_signed = '"env_info": ' in log.head_text or not columns.isdisjoint({"data_time", "memory"})
+    ours = is_signed and {"mode", "epoch", "iter"} <= columns
     return Confidence.CERTAIN if ours else Confidence.NONE
 
 
 def decode(log: Log) -> Iterator[Event]:
     length = _epoch_length(log)
     exact = f"`iter`, as (epoch - 1) * {length} + iter, with the length from the text log"
-    yield Steps(exact if length else _STEPS, printed=False)
+    # An epoch that is shorter than the logging interval leaves only its validation.
+    counts_epochs = '"mode": "train"' not in log.head_text and '"mode": "val"' in log.head_text
+    yield Steps("`epoch`" if counts_epochs else exact if length else _STEPS, printed=False)
     yield Start(time=time_in_name(log.location.name))
     numbering, numbers = Numbering(), Numbers()
     step, duration = None, 0.0
@@ -52,7 +53,10 @@ def decode(log: Log) -> Iterator[Event]:
             step = (epoch - 1) * length + done if length else numbering.step(done, epoch, ())
             if values.get("time", 0) > 0:
                 duration += values["time"] * max(0, done if before is None else step - before)
-            yield Row(step, values, line.time)
+            yield Row(step, values, line.time, duration or None)
+        elif counts_epochs:
+            own = {name: value for name, value in values.items() if name != "epoch"}
+            yield Row(epoch, own, line.time, validation=True)
         else:  # its `iter` counts validation batches, and its `lr` repeats the training's
             own = {name: value for name, value in values.items() if name != "lr"}
             yield Row(epoch * length if length else step or 0, own, line.time, validation=True)
