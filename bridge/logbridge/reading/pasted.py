@@ -1,6 +1,7 @@
 """Undo what copying a log from a web page or a chat adds to it."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count, takewhile
@@ -38,13 +39,16 @@ def _gutter_above(lines: Sequence[str]) -> Wrapping | None:
             numbers = zip((entry for entry in rest if entry[1]), count(1))
             gutter = list(takewhile(lambda pair: pair[0][1] == str(pair[1]), numbers))
             end = gutter[-1][0][0] + 1
-            if len(gutter) >= 5 and not _goes_on(lines[:start], lines[end:]):
+            if len(gutter) >= 5 and not _is_printed(lines[:start], lines[end:]):
                 return Wrapping(chrome_lines=end)
     return None
 
 
-def _goes_on(above: Sequence[str], below: Sequence[str]) -> bool:
+def _is_printed(above: Sequence[str], below: Sequence[str]) -> bool:
     """A program can count to five too. Its lines then come again, as a page's menus do not."""
+    results = Counter(_shape(line) for line in above if re.search(r"\d\.\d\d\d", line))
+    if max(results.values(), default=0) > 2:
+        return True
     shapes = {_shape(line) for line in above if re.search(r"\d", line) and _shape(line).strip()}
     return any(_shape(line) in shapes for line in below)
 

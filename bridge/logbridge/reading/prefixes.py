@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from logbridge.events import Time
 from logbridge.reading.clocks import parse_time
@@ -22,7 +22,10 @@ _UNMISTAKABLE = (
     r"\((?:[\w.]{1,80} )?pid=\d{1,9}(?:, ip=[\d.]{7,15})?\) ",  # Ray
     r"(?P<milliseconds>1\d{12}) \S{1,100} (?:info|error|debug|INFO|ERROR|DEBUG)(?: |$)",  # ClearML
 )
-_NO_TURN = r"(?!(?:ep|epoch|episode|it|iter|iteration|step|batch|round|fold)[-_]?\d++[: ])"
+_NO_TURN = (
+    r"(?!(?:(?:\w*_)?(?:ep|epoch|episode|it|iter|iteration|step|batch|round|fold|seed)[-_]?\d++"
+    r"|\d{4}-\d\d-\d\d)[: ])"
+)
 _A_VALUE = r" *+-?\d++\.\d++(?![.\d])"  # as in `top1: 0.5`
 # These look like a log's own text, so they count only when a few of them begin every line.
 _IF_EVERYWHERE = (
@@ -92,7 +95,9 @@ def _begins_every_line(pattern: re.Pattern[str], lines: Sequence[str]) -> bool:
     if all(re.match(_A_VALUE, one.string[one.end() :]) for one in found):
         return False
     if not all(rank.isdigit() for rank in ranks):
-        return True
+        # Hosts speak at the same time, stages and models in turn. Compose may list each apart.
+        turns = len(list(groupby(one["rank"] for one in found)))
+        return turns > len(ranks) or turns == 1 or "|" in found[0][0]
     is_a_count = _is_a_count([int(one["rank"]) for one in found], len(lines) - len(found))
     return ranks["0"] >= 0.5 * max(ranks.values()) and not is_a_count
 

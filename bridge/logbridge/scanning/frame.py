@@ -38,6 +38,7 @@ from logbridge.scanning.tails import Tail
 
 FINISHED = End("finished")
 
+_OF_A_TRAINING = ("poch", "pisode", "oss")
 _CAPTURE_WIDTH = 4096  # where a capture through a pseudo-terminal cuts a line
 
 
@@ -213,7 +214,7 @@ class _Frame:
         if decoder.counts_epochs and (glued := decoder.glued_print(line.text)):
             line, taken = line._replace(text=glued), False
         is_placed = step is not None or decoder.counts_epochs
-        if not taken and (is_placed or "poch" in line.text or "pisode" in line.text):
+        if not taken and (is_placed or any(sign in line.text for sign in _OF_A_TRAINING)):
             for event in self._leftovers.watch(line, step, is_sure=decoder.counts_epochs):
                 yield from self.take(event, line._replace(text=" "))  # its clock dates no bar
 

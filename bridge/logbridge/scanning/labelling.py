@@ -212,9 +212,11 @@ class _Reader:
     def _name_before_counters(self, gap: int) -> str:
         """For `[val loss] epoch 3 | 0.5`."""
         gaps, found = self._gaps, self._found
-        is_last_score = gaps.whole[gap:] == (False,) and gaps.units[gap] in ("", "%")
-        is_alone = is_last_score and found.counters and not found.values and len(self._lead) == 1
-        return self._lead[0] if is_alone and vocabulary.is_result(self._lead[0]) else ""
+        is_only_score = gaps.whole == (*[True] * gap, False) and gaps.units[gap] in ("", "%")
+        is_alone = is_only_score and found.counters and not found.values and len(self._lead) == 1
+        is_quoted = ")" in gaps.texts[gap]  # as a summary does in `first loss (epoch 1):  0.5`
+        is_named = is_alone and not is_quoted and vocabulary.is_result(self._lead[0])
+        return self._lead[0] if is_named else ""
 
     def _for_each_phase(self, name: str, count: int) -> list[str]:
         """For `train/val: loss 0.5/0.6`."""

@@ -25,6 +25,8 @@ class _Sighting(NamedTuple):
     step: int | None
     epoch: float | None
     """The one that the line itself prints."""
+    counts: tuple[float, ...]
+    """All that it prints."""
     printed: str
     nearby: list[Row]
 
@@ -69,9 +71,11 @@ class Leftovers:
             self.asides.rule_out(kind)
         epochs = (value(printed[at.gap]) for c, at in found.counters.items() if c.role == "epoch")
         epoch, sightings = next(epochs, None), self._sightings[kind]
-        if (step, epoch) != (None, None) and len(sightings) < _MAX_SIGHTINGS:
+        is_placed = step is not None or found.counters or _is_of_training(kind)
+        if is_placed and len(sightings) < _MAX_SIGHTINGS:
             self._open.append(nearby := list(self._recent))
-            sightings.append(_Sighting(line.number, step, epoch, printed[gap], nearby))
+            counts = tuple(value(printed[at.gap]) for at in found.counters.values())
+            sightings.append(_Sighting(line.number, step, epoch, counts, printed[gap], nearby))
         if step is None or not (is_sure and found.values):
             return []
         self.asides.add(kind, step, found, printed)
@@ -83,7 +87,9 @@ class Leftovers:
         for kind, sightings in self._sightings.items():
             # A list beside a result that was read, such as each class's, is left on purpose.
             is_lost = kind not in self.asides and (kind.is_named or kind.name not in read)
-            if is_lost and (_is_curve(sightings) or _is_another_training(sightings, self._first)):
+            if is_lost and (
+                _is_curve(sightings) or _is_another_training(kind, sightings, self._first)
+            ):
                 why = "are not of this format" if kind.is_named else "have no plain value"
                 text = f"lines with results such as `{kind.name}` {why}, and were not read"
                 yield Note(text, sightings[0].line, warning=True)
@@ -111,12 +117,25 @@ def _is_curve(sightings: list[_Sighting]) -> bool:
     return min(len(steps), len(numbers)) >= max(MIN_STEPS, len(sightings) / 3)
 
 
-def _is_another_training(sightings: list[_Sighting], first_rows: list[Row]) -> bool:
-    """Before or after the framework's, with epochs of its own, and no recap."""
+def _is_another_training(kind: Kind, sightings: list[_Sighting], first_rows: list[Row]) -> bool:
+    """Before or after the framework's, with counts of its own, and no recap."""
     compared = (one._replace(nearby=one.nearby + first_rows) for one in sightings[:_MIN_EPOCHS])
-    epochs = [one.epoch for one in compared if one.epoch is not None and not _is_quoted(one)]
+    new = [one for one in compared if not _is_quoted(one)]
+    if len(new) < _MIN_EPOCHS:
+        return False
+    epochs = [one.epoch for one in new if one.epoch is not None]
     rises = [after - before for before, after in pairwise(epochs)]
-    return len(epochs) == _MIN_EPOCHS and min(rises) == max(rises) > 0
+    if len(epochs) == len(new) and min(rises) == max(rises) > 0:
+        return True
+    is_apart = len({one.step for one in new}) == 1 and len({one.printed for one in new}) == len(new)
+    counts_on = all(before.counts < after.counts for before, after in pairwise(new))
+    is_a_loss = "loss" in kind.name.lower() and vocabulary.phase(kind.lead) not in ("val", "test")
+    return is_apart and ((counts_on and is_a_loss) or _is_of_training(kind))
+
+
+def _is_of_training(kind: Kind) -> bool:
+    name = f"{kind.lead} {kind.name}"
+    return "loss" in name.lower() and vocabulary.phase(name) == "train"
 
 
 def _is_quoted(sighting: _Sighting) -> bool:

@@ -1,7 +1,7 @@
 """Several processes print the same series: each series follows one of them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from logbridge.events import Note, Row
@@ -59,7 +59,7 @@ class Ranks:
     def release(self, *, open_ended: bool) -> Iterator[Row | Note]:
         """At a launch's end: the points that the followed rank never printed."""
         for (name, _), series in self._series.items():
-            if rows := max(series.waiting.values(), key=len, default=None):
+            if rows := self._in_turn(series.waiting.values()):
                 *earlier, last = rows
                 yield from _only(name, [*earlier, last._replace(provisional=open_ended)])
         if self._left_out:
@@ -69,6 +69,15 @@ class Ranks:
             yield Note(text, count=self._left_out)
         self._series.clear()
         self._left_out = 0
+
+    def _in_turn(self, waiting: Iterable[list[Row]]) -> list[Row]:
+        """Of the ranks that begin first, the longest; then whatever goes on from there."""
+        taken: list[Row] = []
+        for rows in sorted(filter(None, waiting), key=lambda rows: (rows[0].step, -len(rows))):
+            later = [row for row in rows if not taken or row.step > taken[-1].step]
+            self._left_out += len(rows) - len(later)
+            taken += later
+        return taken
 
 
 def _only(name: str, rows: list[Row]) -> Iterator[Row]:

@@ -118,6 +118,7 @@ _RESPELLINGS = (
     ("] ", r"^\[([A-Za-z_][\w/@-]{1,60})\](?= ?[:=] ?[-\d])", r"\1"),
     ("-epoch", r"(?<![\w.-])(\d++)-epoch(?= *[(\[:,|])", r"epoch \1"),
     ("poch", r"(?i)^(epoch \d++)[|\\](?=\d++$)", r"\1/"),
+    ("k ", r"(?i)^(?:after )?(\d++\.\d++k) (step|iter|iteration|update)s\b", r"\2 \1"),
     ("epoch ", r"^(\d++)epoch ", r"epoch \1 "),
     (
         " epoch",

@@ -13,6 +13,8 @@ from logbridge.sources import Confidence, Line, Log, Source
 _LABEL = r"[\w.]++-[\w@.-]++:|(?:(?!nan |inf )[^\W\d][\w.-]*+ ){0,2}[\w.-]++'s [^:\t]{1,80}+: "
 _SCORE = rf"(?<!\S)({_LABEL})({PLAIN})(?: ?[+±] ?({PLAIN}))?(?!\S)"
 _ROUND = rf"\[(\d{{1,9}})\]\s++(?={_SCORE})"
+# With no tab, `Epoch [3] top-1:0.5` looks alike.
+_PASTED_ROUND = rf"(?=\[)(?<![\]A-Za-z])(?<![a-z] ){_ROUND}"
 _LIGHTGBM_CLI = rf"\[LightGBM\] \[Info\] Iteration: ?(\d{{1,9}}), (\S++ \S++) : ({NUMBER})"
 # `learn` is missing for a metric that is not computed on the training data, such as AUC.
 _CATBOOST = r"(?<![^\s\]])(\d{1,9}):\s++(?=learn: |(?>test\d*+: \S++\s++)++best: )"
@@ -68,7 +70,7 @@ def _scores(text: str) -> Iterator[tuple[str, float]]:
 def detect(log: Log) -> Confidence:
     text = log.head_text
     signs = {"learn: ": _CATBOOST, "best: ": _CATBOOST, "Iteration:": _LIGHTGBM_CLI}
-    signs |= {"]\t": _ROUND, "] ": _ROUND}
+    signs |= {"]\t": rf"(?=\[\d++\]\t){_ROUND}", "] ": _PASTED_ROUND}
     ours = any(word in text and compiled(sign).search(text) for word, sign in signs.items())
     return Confidence.LIKELY if ours else Confidence.NONE
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from logbridge.events import Event, Launch, Note
+from logbridge.events import Event, Launch, Note, Row
 from logbridge.scanning.announcements import announces_a_launch
 from logbridge.scanning.bars import GLYPHS
 from logbridge.scanning.frame import FINISHED, Decoder, Redraw
@@ -24,6 +24,7 @@ _STATE = (
 _LAST_STATE = (
     r"(?:- )?\d++s(?: \d++\w?s/\w++)?(?> - [\w/]++: (?:-?\d++\.\d{4}(?:e[-+]\d\d)?|nan|inf))++"
 )
+_BETWEEN_FIELDS = r" - |(?<=\d)(?:,| \|) (?=\w++: )"  # scripts that imitate it have their own
 _WITHOUT_BAR = r"- \d++s - "
 _RESIDUE = r"\d*+[^\s%,eE]|\d*+ *+(?:- |\d++s - .*)?ETA"
 _FAILURE = r"Error|Traceback|Interrupt|Killed|OOM"
@@ -158,6 +159,9 @@ class Keras(Decoder):
         may_validate = is_timed or (shown.startswith("0s ") and " - val_" not in shown and done > 1)
         is_full = done == total or not done
         state = _State(done, total, size, is_full and is_whole and not may_validate)
+        if self.epoch is not None and state.is_last and self._adds_to_the_epoch(shown):
+            yield Row(self.epoch, _values(shown))
+            return
         if self.epoch is None or (self._state and not _follows(self._state, state)):
             if self._state and self._state.done == self._state.total == total and 2 * done <= total:
                 self._state = self._state._replace(is_last=True)  # as long a bar has begun
@@ -178,6 +182,12 @@ class Keras(Decoder):
         yield Redraw(self.epoch, partial(_values, shown), state.is_last, self._epochs)
         if state.is_last and self.epoch == self._epochs:
             yield FINISHED
+
+    def _adds_to_the_epoch(self, shown: str) -> bool:
+        """A script's own loop can draw a second `Progbar`. `evaluate` always has a `loss`."""
+        if not (self._state and self._state.is_last):
+            return False
+        return _values(shown).keys().isdisjoint({"loss", *_values(self._shown)})
 
     def _has_read_a_callbacks(self, total: int | None, shown: str) -> bool:
         """With verbose=2, a callback's `evaluate` comes before the epoch's own line."""
@@ -229,7 +239,7 @@ def _follows(before: _State, state: _State) -> bool:
 def _values(shown: str) -> dict[str, float]:
     """A name that comes again is what is left of a longer state that was drawn before."""
     values: dict[str, float] = {}
-    for field in shown.removeprefix("- ").split(" - "):
+    for field in compiled(_BETWEEN_FIELDS).split(shown.removeprefix("- ")):
         name, _, printed = field.partition(": ")
         if name != "ETA" and (value := number(printed)) is not None:
             values.setdefault(name, value)

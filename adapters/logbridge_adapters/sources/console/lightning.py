@@ -17,11 +17,9 @@ _RICH_MARGIN = " " * 30
 _TEST_HEADER = r"Test metric\W++DataLoader 0"
 _TEST_ROW = r"[\s│|]*+([^\s│|]++(?: [^\s│|]++){0,5}?)[\s│|]++(\S++)[\s│|]*+"
 _MAX_WRAPPED = 20_000
-_BANNERS = (
-    "GPU available: ",
-    "Sanity Checking",
-    "Validation sanity check",
-    "Validation DataLoader",
+_SIGNS = (
+    r"v_num(?<!\w.....)|GPU available: [^\n]{4,40}, used: "
+    r"|Sanity Checking|Validation (?:sanity check|DataLoader)"
 )
 _ENDINGS = ("`Trainer.fit` stopped", "Signaling Trainer to stop")
 
@@ -102,8 +100,7 @@ def _values(postfix: str) -> dict[str, float]:
 
 
 def detect(log: Log) -> Confidence:
-    text = log.head_text
-    ours = "v_num" in text or any(banner in text for banner in _BANNERS)
+    ours = "Epoch " in log.head_text and compiled(_SIGNS).search(log.head_text)
     if ours and any(postfix for line in log.head for *_, postfix in _states(line.text)):
         return Confidence.CERTAIN
     return Confidence.NONE

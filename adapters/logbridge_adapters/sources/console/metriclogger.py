@@ -13,6 +13,7 @@ _EVALUATING = r"(?i)\b(?:test|val|eval)[^\[]{0,40}+(?:\[\d++\]\s++)?\[ *+\d++/\d
 _RESULT = r"(?:^|\s)(?:\*|Test:( EMA)?) ++(?=(?:[A-Za-z][\w@-]*+|Acc@1 =) ++[\dn])"
 _RESULT_PAIR = rf"({NAME})(?: =)? ++({NUMBER})"
 _COCO = rf"\((A[PR])\) @\[ IoU=(\S++) *+\| area= *+(\w++) \| maxDets= *+(\d++) \] = ({NUMBER})"
+_SPELLED_OTHERWISE = r"(?i)(?!.*loss\w*: ).*loss[ =]\d"
 _AVERAGES = "Averaged stats: "
 _SEGMENTATION = ("global correct: ", "mean IoU: ")
 _BRACKETS = r" \([^()]{0,40}+\)"
@@ -59,8 +60,9 @@ class MetricLogger(EpochLoop):
 
 
 def detect(log: Log) -> Confidence:
-    ours = "eta: " in log.head_text and compiled(_TRAINING).search(log.head_text)
-    return Confidence.CERTAIN if ours else Confidence.NONE
+    found = compiled(_TRAINING).search(log.head_text) if "eta: " in log.head_text else None
+    is_imitated = found and compiled(_SPELLED_OTHERWISE).match(log.head_text, found.end())
+    return Confidence.CERTAIN if found and not is_imitated else Confidence.NONE
 
 
 SOURCE = Source(

@@ -17,7 +17,7 @@ from logbridge_adapters.sources.structured._tables.json import (
     json_lines,
 )
 from logbridge_adapters.sources.structured._tables.layout import Known
-from logbridge_adapters.sources.structured._tables.opening import as_json_lines, as_table
+from logbridge_adapters.sources.structured._tables.opening import as_json_lines, as_table, sums_up
 from logbridge_adapters.sources.structured._tables.rows import Item, decode_records
 from logbridge_adapters.sources.structured._tables.sample import SAMPLE_SIZE, Sample
 from logbridge_adapters.sources.structured._tables.words import counter_rank, is_sure_counter
@@ -57,7 +57,10 @@ def _as_document(log: Log) -> tuple[Sample, bool]:
         hinted = '"' in text and (log.options.step_key or re.search(_HINTS, text.lower()))
         if hinted and len(as_json_lines(log).records) < 2:
             history = History(head_document(_as_one(text)))
-            return Sample.of_log(history.records), history.is_lists
+            lines = text.split("\n")
+            prints = [line for line in lines if '"' not in line and re.search("[a-df-z]", line)]
+            if not sums_up(prints, list(set(lines).difference(prints)), len(history.records)):
+                return Sample.of_log(history.records), history.is_lists
     except InputError:
         pass
     return Sample([]), False

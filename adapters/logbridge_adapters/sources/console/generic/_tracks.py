@@ -58,7 +58,8 @@ class Track:
 
     def add(self, place: int, found: Labels, printed: Sequence[str]) -> None:
         for counter, (gap, total, factor) in found.counters.items():
-            self.counts[counter].append(value(printed[gap]) * factor)
+            count = value(printed[gap])
+            self.counts[counter].append(round(count * factor, 3) if factor > 1 else count)
             length = value(printed[total]) if total else 0
             self.totals[counter].append(length if 0 <= length < 2**53 else 0)
         self._append(place, found, [value(printed[one.gap]) for one in found.values])

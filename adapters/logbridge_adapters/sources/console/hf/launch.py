@@ -217,8 +217,9 @@ def _without_echoes(entries: list[Entry]) -> tuple[list[Entry], list[Note]]:
     """Each node of a job prints the same dicts. A loss of 0 or NaN can repeat by itself."""
 
     def key(entry: Entry) -> tuple[object, ...]:
-        name, value = next(iter(entry.values.items()))
-        return name, repr(value), entry.values.get("learning_rate"), round(entry.epoch or 0, 2)
+        name = "loss" if entry.is_training else next(iter(entry.values))
+        rate = entry.values.get("learning_rate")
+        return name, repr(entry.values[name]), rate, round(entry.epoch or 0, 2)
 
     telling = Counter(key(e) for e in entries[:200] if abs(e.values.get("loss", 0)) > 0.001)
     copies = median_low(

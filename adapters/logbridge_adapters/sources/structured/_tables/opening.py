@@ -1,7 +1,7 @@
 """A log's opening, read as a table or as JSON Lines. Many detectors ask, so it is read once."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
 
@@ -14,7 +14,10 @@ from logbridge_adapters.sources.structured._tables.sample import SAMPLE_SIZE, Sa
 
 _NOTHING = Sample([])
 _PRINTED_COUNT = r"(?<!\S)\d+/\d+|(?i:^(?:epoch|step|iter)[:=]\d+$)"
-_COUNTED_PRINT = r"(?i)^(?!#).*?\b(?:epoch|step|iter|iteration|episode)[ :=\[]{1,3}(\d++)"
+_COUNTED_PRINT = (
+    r"(?i)^(?!#)(?:\[(?=\d++, *+\d++\] [a-z])"
+    r"|.*?\b(?:epoch|step|iter|iteration|episode|round)[ :=\[]{1,3})(\d++)"
+)
 _MOST_COLUMNS_OF_A_LONE_RECORD = 2_000
 
 
@@ -47,7 +50,7 @@ def _sample(items: Iterable[Item], lines: list[Line]) -> Sample:
         # A few rows in the midst of other text are part of a console log.
         first, last = found[0][1].number, found[-1][1].number
         above = [line.text for line in lines if line.number < first]
-        if _sums_up(above, [line.text for _, line in found]):
+        if sums_up(above, [line.text for _, line in found], len(found)):
             return _NOTHING
         end = last if len(found) > SAMPLE_SIZE / 2 else lines[-1].number
         if sum(first <= line.number <= end for line in lines) > 2 * len(found) + 20:
@@ -57,10 +60,10 @@ def _sample(items: Iterable[Item], lines: list[Line]) -> Sample:
         return _NOTHING
 
 
-def _sums_up(prints: list[str], rows: list[str]) -> bool:
-    """Whether a console log above a table has as many epochs as its rows, and as many fractions."""
-    counts = {found[1] for text in prints if (found := re.search(_COUNTED_PRINT, text[:200]))}
-    if len(counts) < max(3, len(rows)):
+def sums_up(prints: Sequence[str], rows: Sequence[str], count: int) -> bool:
+    """Whether a console log counts through as many steps as the data, with as many fractions."""
+    found = (re.search(_COUNTED_PRINT, text[:200]) for text in prints)
+    if len({one[1] for one in found if one}) < max(3, count):
         return False
     printed, listed = (len(re.findall(r"\d\.\d", "\n".join(texts))) for texts in (prints, rows))
     return printed >= listed

@@ -1,0 +1,114 @@
+"""A home-made log that resembles another format, or shares a file with one, keeps its curve."""
+
+import json
+
+import pytest
+
+import logbridge
+
+LOSSES = {n: round(2.5 / (1 + n / 7), 4) for n in range(1, 21)}
+KERAS = "".join(
+    f"Epoch {n}/3\n50/50 [==========] - 2s 40ms/step - loss: 3.{n}042\n" for n in (1, 2, 3)
+)
+
+
+def each(template):
+    return "".join(
+        template.format(n=n, loss=loss, other=loss + 5, part=(n - 1) // 5 + 1) + "\n"
+        for n, loss in LOSSES.items()
+    )
+
+
+def curve(run, name="loss"):
+    return dict(zip(run.series[name].steps, run.series[name].values, strict=True))
+
+
+def warnings(run):
+    return [note.text for note in run.notes if note.warning]
+
+
+PRINTS = each("Epoch {n} loss {loss}")
+BAR = " {{n}}: 100%|####| 50/50 [00:02<00:00, 20.10it/s, loss={{{}}}]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PRINTS + json.dumps({"loss": [0.5, 0.6, 0.4], "acc": [0.8, 0.9, 0.7]}, indent=2),
+        json.dumps({"stages": [{"epoch": n, "lr": 1 / n} for n in (1, 5)]}, indent=2)
+        + f"\n{PRINTS}",
+        each("Round {n} loss {loss}") + "round,val_acc\n5,0.5\n10,0.6\n15,0.7\n20,0.8\n",
+        PRINTS + "{'eval_loss': 0.5, 'eval_runtime': 2.1}\n",
+        PRINTS + "Generating\n" + "".join(f"{n}\n" for n in range(10)) + "done\n",
+        "GPU available: True\n"
+        + each(f"Train Epoch{BAR.format('loss')}\nVal Epoch{BAR.format('other')}"),
+        each("Epoch [{n}] F1-score:{other} loss:{loss}"),
+        each("stage{part}: epoch {n} loss {loss}"),
+        each("2024-03-1{part}: epoch {n} loss {loss}"),
+    ],
+    ids=["json", "config", "table", "dict", "count", "gpu", "hyphen", "stages", "dates"],
+)
+def test_it_is_read_as_home_made(read, text):
+    [run] = read(text)
+    assert (run.format, curve(run)) == ("generic-console", LOSSES)
+
+
+def test_meters_that_are_spelled_otherwise(read):
+    [run] = read(each("Epoch: [0] [{n}/100] eta: 0:01:02 lr: 0.001 loss={loss}"))
+    assert curve(run) == LOSSES
+
+
+def test_dicts_that_open_with_their_epoch_are_no_copies(read):
+    [run] = read(each("{{'step': {n}, 'epoch': {part}, 'loss': {loss}, 'learning_rate': 0.01}}"))
+    assert curve(run) == LOSSES
+
+
+def test_ranks_that_follow_one_another_all_count(read):
+    [run] = read(each("[rank{part}]: step {n} loss {loss}"))
+    assert curve(run) == LOSSES
+
+
+@pytest.mark.parametrize(
+    "stage",
+    [
+        "step {n} loss {loss}",
+        "{n} [D loss: {loss}] [G loss: {other}]",
+        "Epoch [{part}/4], Step [{n}/500], Loss: {loss}",
+        "[{n}]\tvalidation_0-logloss:{loss}",
+        "train Loss: {loss}",
+    ],
+)
+@pytest.mark.parametrize("order", ["{stage}{fit}", "{fit}{stage}"])
+def test_another_training_beside_a_frameworks_is_warned_of(read, stage, order):
+    [run] = read(order.format(stage=each(stage), fit=KERAS))
+    assert run.format == "keras-console"
+    assert "were not read" in warnings(run)[0]
+
+
+def test_a_test_of_each_sample_is_no_training(read):
+    [run] = read(KERAS + each("test sample {n} loss {loss}"))
+    assert not warnings(run)
+
+
+@pytest.mark.parametrize(
+    "bars",
+    [
+        "50/50 [==========] - 2s - loss: {loss}\n10/10 [==========] - 1s - val_loss: {other}",
+        "50/50 [==========] - 2s - loss: {loss}, val_loss: {other}",
+        "50/50 [==========] - 2s - loss: {loss} | val_loss: {other}",
+    ],
+)
+def test_a_scripts_own_keras_bars(read, bars):
+    [run] = read(each("Epoch {n}/20\n" + bars))
+    assert curve(run) == LOSSES
+    assert curve(run, "val_loss") == {n: loss + 5 for n, loss in LOSSES.items()}
+
+
+def test_a_cluster_jobs_log_is_no_training(read):
+    header = "2021-08-28 15:22:00 INFO  DAGScheduler:57 - "
+    text = each(
+        f"{header}Submitting ResultStage {{n}} (MapPartitionsRDD[{{n}}] at map at Job.scala:69)\n"
+        f"{header}ResultStage {{n}} (collect at Job.scala:69) finished in {{loss}} s"
+    )
+    with pytest.raises(logbridge.InputError, match="no training metrics"):
+        read(f"{text}{header}iterator closed\n")
