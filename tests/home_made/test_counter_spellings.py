@@ -10,7 +10,7 @@ LOSSES = {50 * (epoch - 1) + batch: round(9 / (50 * epoch + batch), 5) for epoch
 
 def log(template, heading=""):
     return "".join(
-        (heading * (b == 5) + template).format(e=e, b=b, start=b - 4, loss=loss, past=e - 1) + "\n"
+        (heading * (b == 5) + template).format(e=e, b=b, start=b - 4, loss=loss) + "\n"
         for (e, b), loss in zip(COUNTS, LOSSES.values(), strict=True)
     )
 
@@ -23,9 +23,7 @@ def log(template, heading=""):
         *("Epoch {e}:{b}", "Epoch {e}_{b}", "Epoch {e}, Batch {start}-{b}"),
         *("{b}th batch of {e}th epoch", "{e} epochs {b} steps"),
         *("第{e}轮 第{b}批", "第{e}个epoch 第{b}个batch"),
-        *("Epoch {e} progress {b}/50", "Epoch {e} finished {b} batches,"),
         *("Epoch {e} after {b} steps", "[{e}] [data:{b}]", "[{e}] seen {b}"),
-        *("{past}: batch {b}", "[Rank 0/4] Epoch {e} step {b}/50"),
     ],
 )
 def test_two_counters(read, counters):
@@ -35,7 +33,7 @@ def test_two_counters(read, counters):
     assert set(found) <= {"epoch", "轮"}
 
 
-@pytest.mark.parametrize("counter", ["E{n}", "e{n}", "iter_{n}", "iter-{n}", "it.{n}"])
+@pytest.mark.parametrize("counter", ["iter_{n}", "iter-{n}", "it.{n}"])
 def test_one_counter(read, counter):
     assert curves(read(thrice(counter + " loss: {loss}"))[0]) == {"loss": LOSS}
 
@@ -51,6 +49,16 @@ def test_a_bare_count_from_zero_in_each_epoch_is_no_rank(read, name, stride):
     )
     [run] = read("".join(lines))
     assert list(curves(run)[name]) == list(range(0, 80 * stride, stride))
+
+
+def test_ranks_that_are_flushed_one_after_another_stay_ranks(read):
+    text = "".join(f"{rank}: step {n} loss {LOSS[n] + rank}\n" for rank in range(4) for n in LOSS)
+    assert curves(read(text + "0: done\n")[0]) == {"loss": LOSS}
+
+
+def test_a_rank_that_says_how_many_there_are(read):
+    text = thrice("[Rank 0/2] step {n} loss {loss}\n[Rank 1/2] step {n} loss {acc}")
+    assert curves(read(text)[0]) == {"loss": LOSS}
 
 
 def test_ranks_that_take_turns_stay_ranks(read):

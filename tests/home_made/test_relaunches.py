@@ -106,3 +106,9 @@ def test_launches_that_print_only_their_rate_make_no_run(read, rate):
 def test_a_command_on_windows_is_a_launch(read, command):
     launches = (f"{command}{name}.py\n" + each("Epoch {n} loss {v}") for name in ("rnn", "lstm"))
     assert len(read("".join(launches))) == 2
+
+
+def test_the_last_line_of_a_launch_that_gave_one_result_stays(read):
+    epoch = "Epoch {n} loss {v}\nEpoch {n} val error {v}5"
+    runs = read(NOHUP + each(epoch) + NOHUP + epoch.format(n=1, v=0.4) + "\n")
+    assert [len(run.series["val error"]) for run in runs] == [len(COUNTS), 1]

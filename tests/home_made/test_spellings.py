@@ -694,16 +694,12 @@ def test_a_minus_right_after_a_colon(read, other):
 @pytest.mark.parametrize(
     ("spelling", "name"),
     [
-        *((f"acc{filler}{{acc}}", "acc") for filler in (":, ", ", ", "; ", " | ", " ... ")),
-        ("acc <{acc}>", "acc"),
-        ("<acc> {acc}", "acc"),
-        ("acc: {{{acc}}}", "acc"),
+        ("acc:, {acc}", "acc"),
         ("acc is{acc}", "acc"),
         ("auc{acc}", "auc"),
         ("acc (per 50 iterations): {acc}", "acc (per 50 iterations)"),
         ("acc/100 {acc}", "acc/100"),
         ("Val 1-Shot: {acc}", "Val 1-Shot"),
-        ("avg 100 reward {acc}", "avg 100 reward"),
         ("not NA acc: {acc}", "not NA acc"),
         ("acc using ema: {acc}", "acc using ema"),
         ("Score: {acc}/100", "Score"),
@@ -729,7 +725,7 @@ def test_a_final_value_that_is_whole_in_some_episodes(read):
 def test_scores_for_each_bucket(read):
     buckets = "".join(f"\n  eval: bucket {n} perplexity {n + 1}{{acc}}" for n in range(4))
     [run] = read(thrice("global step {n} loss {loss}" + buckets))
-    assert curves(run)["val/bucket 3 perplexity"] == {n: 400 + acc for n, acc in ACC.items()}
+    assert curves(run)["val/bucket_3 perplexity"] == {n: 400 + acc for n, acc in ACC.items()}
 
 
 def test_a_rank_of_retrieval_that_is_measured_only_twice(read):

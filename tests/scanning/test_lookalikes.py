@@ -45,8 +45,9 @@ BAR = " {{n}}: 100%|####| 50/50 [00:02<00:00, 20.10it/s, loss={{{}}}]"
         each("Epoch [{n}] F1-score:{other} loss:{loss}"),
         each("stage{part}: epoch {n} loss {loss}"),
         each("2024-03-1{part}: epoch {n} loss {loss}"),
+        each("net{part}: epoch {n} loss {loss}").replace("net1", "vgg16"),
     ],
-    ids=["json", "config", "table", "dict", "count", "gpu", "hyphen", "stages", "dates"],
+    ids=["json", "config", "table", "dict", "count", "gpu", "hyphen", "stages", "dates", "models"],
 )
 def test_it_is_read_as_home_made(read, text):
     [run] = read(text)
@@ -85,8 +86,12 @@ def test_another_training_beside_a_frameworks_is_warned_of(read, stage, order):
     assert "were not read" in warnings(run)[0]
 
 
-def test_a_test_of_each_sample_is_no_training(read):
-    [run] = read(KERAS + each("test sample {n} loss {loss}"))
+@pytest.mark.parametrize(
+    "closing",
+    ["test sample {n} loss {loss}", "Image {n}: its loss: {loss}", "Fold {n} train loss {loss}"],
+)
+def test_closing_results_are_no_training(read, closing):
+    [run] = read(KERAS + each(closing))
     assert not warnings(run)
 
 

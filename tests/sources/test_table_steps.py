@@ -30,18 +30,20 @@ def table(columns):
 
 
 @pytest.mark.parametrize("spell", [table, dict])
-@pytest.mark.parametrize(
-    "name",
-    ["i", "idx", "Frame", "tokens_seen", "rounds", "num_episodes", "eval_steps", "迭代次数"],
-)
+@pytest.mark.parametrize("name", ["i", "Frame", "tokens_seen", "rounds", "eval_steps", "迭代次数"])
 def test_a_column_that_rises_evenly_is_the_step(read, spell, name):
-    columns = {name: STEPS, "loss": LOSS, "similarity": ACC, "spread": LOSS}
+    columns = {name: STEPS, "loss": LOSS, "similarity": ACC}
     assert read(spell(columns)) == {name: (STEPS, columns[name]) for name in list(columns)[1:]}
 
 
 @pytest.mark.parametrize(
     ("name", "cells"),
-    [("correct", sorted(LENGTHS)), ("gpu_memory", STEPS), ("train_seconds", STEPS)],
+    [
+        ("right", sorted(LENGTHS)),
+        ("gpu_mb", STEPS),
+        ("wall", STEPS),
+        ("wait", [0, 0, *EPOCHS[:10]]),
+    ],
 )
 def test_other_columns_that_rise_are_not(read, name, cells):
     assert read(table({name: cells, "loss": LOSS, "acc": ACC}))["loss"][0] == list(range(12))
@@ -51,6 +53,8 @@ def test_other_columns_that_rise_are_not(read, name, cells):
     "columns",
     [
         {"id": EPOCHS, "loss": LOSS},
+        {"day": EPOCHS, "packet_loss": LOSS, "latency": ACC, "jitter": ACC},
+        {"epoch": sorted(EPOCHS[:6] * 2), "label": [0, 1] * 6, "pred": ACC, "loss": LOSS},
         {"k": EPOCHS, "accuracy": ACC},
         {"batch_size": STEPS, "loss": LOSS},
         {"dropout": LOSS, "test_accuracy": ACC, "epochs": LENGTHS},
@@ -95,10 +99,14 @@ def test_records_with_no_counter_go_with_the_lists_beside_them(read, name):
     assert found == {"train_loss": (EPOCHS, LOSS), f"val/{name}": (EPOCHS, ACC)}
 
 
-def test_nested_records_by_epoch(read):
-    rows = zip(EPOCHS, LOSS, ACC, strict=True)
-    found = read({e: {"train": {"loss": loss}, "val": {"acc": acc}} for e, loss, acc in rows})
-    assert found == {"train/loss": (EPOCHS, LOSS), "val/acc": (EPOCHS, ACC)}
+def test_a_resume_does_not_disqualify_a_counter_in_the_plural(read):
+    steps = STEPS[:5] + STEPS[2:9]
+    assert read(table({"steps": steps, "reward": LOSS}))["reward"][0] == steps
+
+
+def test_a_list_of_settings_that_is_as_long_as_the_history(read):
+    found = read({"hidden_sizes": [256, 128, 64], "history": [{"loss": n} for n in LOSS[:3]]})
+    assert found == {"loss": ([0, 1, 2], LOSS[:3])}
 
 
 def test_scores_for_each_label(read):

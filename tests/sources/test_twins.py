@@ -48,15 +48,15 @@ def test_a_console_that_prints_some_epochs_of_a_history(read):
     assert {name: list(one.values) for name, one in run.series.items()} == {"train_loss": LOSSES}
 
 
-@pytest.mark.parametrize(("more", "runs"), [(0, 1), (0.5, 2)])
-def test_timings_that_are_averaged_differently(read, more, runs):
+@pytest.mark.parametrize(("more", "time", "runs"), [(0, 0.8113, 1), (0.5, 0.8113, 2), (0, 0.4, 2)])
+def test_timings_that_are_averaged_differently(read, more, time, runs):
     steps = dict(zip(range(19, 200, 20), LOSSES, strict=True))
     printed = "".join(
         f"[05/04 10:00:{n // 20:02}] d2.utils.events INFO:  eta: 0:01:00  iter: {n}  "
         f"total_loss: {loss + more:.4f}  time: 0.8346  lr: 0.002  max_mem: 3143M\n"
         for n, loss in steps.items()
     )
-    rows = ({"iteration": n, "time": 0.8113, "total_loss": loss} for n, loss in steps.items())
+    rows = ({"iteration": n, "time": time, "total_loss": loss} for n, loss in steps.items())
     assert len(read({"log.txt": printed, "metrics.json": records(rows)})) == runs
 
 

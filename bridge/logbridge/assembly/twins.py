@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
+from statistics import median
 from typing import NamedTuple
 
 from logbridge.assembly.agreement import agree, same_history, without_timings
@@ -15,6 +16,8 @@ from logbridge.run import Run, Series
 _TIME_RANK = {"unknown": 0, "estimated": 0, "derived": 1, "recorded": 2}
 _OUTCOME_RANK = {None: 0, "killed": 1, "failed": 2, "finished": 3}
 _MAX_KEYS = 8
+_MIN_MOMENTS = 3
+_LIKE_PACE = 1.2
 _LEAST_ZONE_SECONDS = 600
 
 
@@ -39,7 +42,8 @@ def as_twin(other: Run, main: Run) -> Twin | None:
                 for at, there in _same_points(ours, compared[name], by_step):
                     offsets.add(ours.steps[at] - theirs.steps[there])
                     moments.append((ours.times[at], theirs.times[there]))
-            if moments:
+            # One point can agree by chance, and each further comparison is another chance.
+            if len(dict(moments)) >= (1 if compared is other.series else _MIN_MOMENTS):
                 moments.sort(reverse=True)  # the last one counts, so a row's first point dates it
                 return Twin(other, names, offsets.pop() if len(offsets) == 1 else None, moments)
     return None
@@ -56,12 +60,18 @@ def _comparisons(
     yield series, False
     if not main._identity.steps_printed:  # and the other file may have only every fifth epoch
         yield {name: _one_earlier(one) for name, one in series.items()}, True
-    if not _TIME_RANK[main.time_kind]:  # with a date, timings tell a rerun with the same seed
+    # With a date, timings are what tells a rerun with the same seed.
+    if not _TIME_RANK[main.time_kind] and _keep_one_pace(series, main.series):
         yield without_timings(series), True
 
 
 def _one_earlier(series: Series) -> Series:
     return replace(series, steps=array("q", (step - 1 for step in series.steps)))
+
+
+def _keep_one_pace(*runs: Mapping[str, Series]) -> bool:
+    paces = [median(run["time"].values) for run in runs if "time" in run]
+    return len(paces) == len(runs) and max(paces) <= _LIKE_PACE * min(paces)
 
 
 def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
@@ -119,7 +129,8 @@ def _in_one_zone(clocks: list[Twin]) -> list[Twin]:
 
     def is_shifted(twin: Twin) -> bool:
         shifts = (abs(known[ours] - theirs) for ours, theirs in twin.moments if ours in known)
-        return min(shifts, default=0) > _LEAST_ZONE_SECONDS
+        is_replaced = max(twin.moments)[0] in known
+        return is_replaced and min(shifts) > _LEAST_ZONE_SECONDS
 
     return [
         twin for twin in clocks if twin.run._identity.precision == "exact" or not is_shifted(twin)

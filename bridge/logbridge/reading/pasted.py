@@ -10,7 +10,7 @@ _MAX_CHROME_LINES = 200
 _FILLER = re.compile(r"[ \t]*+(?:(?:```|~~~)[\w-]*+|[|][| \t]*+|[|](?: ?:?-{3,}+:? ?[|]){1,3})\s*")
 _CELL = re.compile(r"\| ?(?:\| )?(.*?)(?: ?\|(?: +\|)?)?")
 _NUMBER_CELL = re.compile(r"\| \d+ (?=\| )")
-_COUNTER = r"(?i)(?:step|epoch|iter)[a-z]{0,8}+\W{0,12}+\d"
+COUNTER = r"(?i)(?:step|epoch|iter)[a-z]{0,8}+\W{0,12}+\d"
 _NUMBERED = re.compile(r" *+(\d{1,9})(?:\t|: | ?[|│] ?| |$)")
 
 
@@ -98,7 +98,7 @@ def _gutter_beside(lines: Sequence[str]) -> Wrapping | None:
             return None
     # Where nothing else counts, these numbers are the log's own steps and have to stay.
     shapes = {_shape(_without_number(line)) for line in whole}
-    counted = len(shapes) > 1 or all(re.search(_COUNTER, line) for line in whole)
+    counted = len(shapes) > 1 or all(re.search(COUNTER, line) for line in whole)
     return Wrapping(unwrap=_without_number) if len(whole) >= 3 and counted else None
 
 

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 
 from logbridge.events import Time
 from logbridge.reading.clocks import parse_time
+from logbridge.reading.pasted import COUNTER
 
 _MPIRUN = r"\[\d{1,6},(?:mpirank:)?(?P<rank>\d{1,6})[^\]\n]{0,40}\]<std(?:out|err)>:"
 _RAYS_TALLY = r" \[repeated \d++x across cluster\](?: \(Ray deduplicates .*)?"
@@ -22,10 +23,8 @@ _UNMISTAKABLE = (
     r"\((?:[\w.]{1,80} )?pid=\d{1,9}(?:, ip=[\d.]{7,15})?\) ",  # Ray
     r"(?P<milliseconds>1\d{12}) \S{1,100} (?:info|error|debug|INFO|ERROR|DEBUG)(?: |$)",  # ClearML
 )
-_NO_TURN = (
-    r"(?!(?:(?:\w*_)?(?:ep|epoch|episode|it|iter|iteration|step|batch|round|fold|seed)[-_]?\d++"
-    r"|\d{4}-\d\d-\d\d)[: ])"
-)
+_TURN = r"ep|epoch|episode|it|iter|iteration|step|batch|round|fold|seed|stage|phase"
+_NO_TURN = rf"(?!(?:(?:\w*_)?(?:{_TURN})[-_]?(?!0\d)\d++|\d{{4}}-\d\d-\d\d)[: ])"
 _A_VALUE = r" *+-?\d++\.\d++(?![.\d])"  # as in `top1: 0.5`
 # These look like a log's own text, so they count only when a few of them begin every line.
 _IF_EVERYWHERE = (
@@ -94,19 +93,23 @@ def _begins_every_line(pattern: re.Pattern[str], lines: Sequence[str]) -> bool:
         return False
     if all(re.match(_A_VALUE, one.string[one.end() :]) for one in found):
         return False
-    if not all(rank.isdigit() for rank in ranks):
-        # Hosts speak at the same time, stages and models in turn. Compose may list each apart.
-        turns = len(list(groupby(one["rank"] for one in found)))
-        return turns > len(ranks) or turns == 1 or "|" in found[0][0]
-    is_a_count = _is_a_count([int(one["rank"]) for one in found], len(lines) - len(found))
-    return ranks["0"] >= 0.5 * max(ranks.values()) and not is_a_count
+    if all(rank.isdigit() for rank in ranks):
+        return ranks["0"] >= 0.5 * max(ranks.values()) and not _is_a_count(found, len(lines))
+    # Hosts have like names, or speak at the same time. Compose may list each service apart.
+    are_alike = len({re.sub(r"\d", "", rank) for rank in ranks}) == 1
+    turns = len(list(groupby(one["rank"] for one in found)))
+    return are_alike or turns > len(ranks) or "|" in found[0][0]
 
 
-def _is_a_count(numbers: Sequence[int], other_lines: int) -> bool:
-    """Ranks may take turns too, but one by one, and with no heading between the rounds."""
+def _is_a_count(labels: Sequence[re.Match[str]], lines: int) -> bool:
+    """Ranks may take turns too, but one by one, and mostly print a counter."""
+    if any(re.search(COUNTER, one.string) for one in labels):
+        return False
+    numbers = [int(one["rank"]) for one in labels]
     moves = [after - before for before, after in pairwise(numbers)]
-    rises, falls = {move for move in moves if move > 0}, sum(move < 0 for move in moves)
-    return len(set(numbers)) > 2 and len(rises) == 1 and (rises != {1} or falls <= other_lines)
+    rises, falls = {move for move in moves if move >= 0}, sum(move < 0 for move in moves)
+    has_headings = falls <= lines - len(labels)
+    return len(set(numbers)) > 2 and len(rises) == 1 and (rises != {1} or has_headings)
 
 
 def _in_one_piece(line: str) -> str:

@@ -19,8 +19,6 @@ _A_SUM = r"(?i:loss|mean|av(?:era)?ge?|total|overall|\bm(?:iou|ap|dice|acc))"
 _LED_BY_ONE = rf"{_A_SUM}|(?i:^train|^val|^test|lr|rate|time|cost)"
 _CLOSER = r"[\])]"
 _ENDS_A_NAME = rf"{_CLOSER}['\"]? ?[:=]"  # as the cutoffs do in `recall [5, 10]: `
-# `loss, 0.5`. Words that stand right after a number may be that one's name.
-_LOOSELY_NAMED = r"[,;|] *+<?([A-Za-z][\w /@-]*?)(:?,|;| ?\|| ?\.{2,}+|:? ?[<{]|>) *+$"
 _BRACKETED_NAMES = r"[\[(]([^\[\]()]++)[\])] ?[:=]? *+[\[(]? *$"
 
 
@@ -33,12 +31,7 @@ class Gaps:
         self.texts, self.phases = without_phases(texts)
 
     def before(self, gap: int) -> list[str]:
-        text = self.texts[gap]
-        is_a_score = self.whole[gap] is False and self.units[gap] in ("", "%")
-        if is_a_score and (loose := compiled(_LOOSELY_NAMED).search(text[-80:])):
-            is_a_name = vocabulary.is_result(loose[1]) and not self.is_followed_by_number(gap)
-            text = text.rstrip(" ").removesuffix(loose[2]) if is_a_name else text
-        return phrases_before(text, is_only_number=len(self.whole) == 1)
+        return phrases_before(self.texts[gap], is_only_number=len(self.whole) == 1)
 
     def end_of_fraction(self, gap: int) -> int:
         while (

@@ -26,7 +26,6 @@ _NAMED_AFTER = (
     r"(?i) (epochs?|epoches|iterations?|iters?|steps?|updates?|episodes?|rounds?|batches"
     r"|(?:ex|s)amples)\b"
 )
-_SO_FAR = r"after|at|finished|processed"
 _TO_GO = rf"(?i) (?:{STEP}|{EPOCH}) (?:left|remaining|to go)\b"
 _BRACKETED_WORD = r"^ \((\w++)\)"
 _DONE = r"(?i)\b(?:done|finished|completed?|end|ended|took)\b(?! ?[:=] ?\w)"
@@ -160,8 +159,7 @@ class _Reader:
     def _number(self, label: str, gap: int, last: int) -> int:
         """Take in the number, or fraction, at a gap. Gives the last gap that it used."""
         gaps = self._gaps
-        is_a_count = label.lower() == "progress" and last > gap and not self._found.values
-        if vocabulary.is_no_point(label) and not is_a_count:
+        if vocabulary.is_no_point(label):
             opens_line = not (self._found.counters or self._found.values)
             self._after_best |= "best" in words(label) or (opens_line and vocabulary.is_best(label))
         elif gaps.is_index(gap) and not counter_role(label.rpartition(" ")[2]):
@@ -256,7 +254,8 @@ class _Reader:
                 role = counter_role(named) or "step"
                 self._subject = compiled(_LINKS).sub("", label)
                 gaps.texts[last + 1] = gaps.texts[last + 1].removeprefix(f" {named}")
-                if final.lower() in ("for", "in") or not self._has_at_most_an_epoch():
+                is_so_far = counter_role(named) and self._has_at_most_an_epoch()
+                if final.lower() in ("for", "in") or (self._found.counters and not is_so_far):
                     return True  # it only says how much was measured
                 label = named.removesuffix("s").replace("batche", "batch")
             elif label.lower() == "global" and self._found.counters and not self._found.values:
@@ -292,9 +291,9 @@ class _Reader:
         """The `epochs` of `Loss after 3 epochs: 0.5`. How long a game lasted counts nothing."""
         subject, _, link = label.rpartition(" ")
         found = compiled(_NAMED_AFTER).match(self._gaps.texts[last + 1])
-        if not found or not compiled(f"{_SO_FAR}|for|in").fullmatch(link.lower()):
+        if not found or link.lower() not in ("after", "at", "for", "in"):
             return ""
-        is_so_far = compiled(_SO_FAR).fullmatch(label.lower()) and self._has_at_most_an_epoch()
+        is_so_far = label.lower() in ("after", "at") and self._has_at_most_an_epoch()
         return found[1] if is_so_far or vocabulary.is_measure(subject) else ""
 
     def _has_at_most_an_epoch(self) -> bool:

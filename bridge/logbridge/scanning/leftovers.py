@@ -18,6 +18,7 @@ _MAX_LINES = 20_000
 _MAX_SIGHTINGS = 30
 _NEARBY_ROWS = 16
 _MIN_EPOCHS = 5
+_A_TURN = rf"(?i)\b(?:{vocabulary.REPETITION}|model)\W{{0,3}}\d"
 
 
 class _Sighting(NamedTuple):
@@ -25,8 +26,8 @@ class _Sighting(NamedTuple):
     step: int | None
     epoch: float | None
     """The one that the line itself prints."""
-    counts: tuple[float, ...]
-    """All that it prints."""
+    counts: tuple[float, ...] | None
+    """None if it numbers samples, folds or the like."""
     printed: str
     nearby: list[Row]
 
@@ -74,7 +75,7 @@ class Leftovers:
         is_placed = step is not None or found.counters or _is_of_training(kind)
         if is_placed and len(sightings) < _MAX_SIGHTINGS:
             self._open.append(nearby := list(self._recent))
-            counts = tuple(value(printed[at.gap]) for at in found.counters.values())
+            counts = _counts(found, printed) if not compiled(_A_TURN).search(text) else None
             sightings.append(_Sighting(line.number, step, epoch, counts, printed[gap], nearby))
         if step is None or not (is_sure and found.values):
             return []
@@ -127,10 +128,19 @@ def _is_another_training(kind: Kind, sightings: list[_Sighting], first_rows: lis
     rises = [after - before for before, after in pairwise(epochs)]
     if len(epochs) == len(new) and min(rises) == max(rises) > 0:
         return True
-    is_apart = len({one.step for one in new}) == 1 and len({one.printed for one in new}) == len(new)
-    counts_on = all(before.counts < after.counts for before, after in pairwise(new))
+    counts = [one.counts for one in new if one.counts is not None]
+    if len(counts) < len(new) or len({one.printed for one in new}) < len(new):
+        return False
+    counts_on = all(before < after for before, after in pairwise(counts))
     is_a_loss = "loss" in kind.name.lower() and vocabulary.phase(kind.lead) not in ("val", "test")
+    is_apart = len({one.step for one in new}) == 1
     return is_apart and ((counts_on and is_a_loss) or _is_of_training(kind))
+
+
+def _counts(found: Labels, printed: list[str]) -> tuple[float, ...] | None:
+    if any(counter.role == "unknown" and not counter.is_nameless for counter in found.counters):
+        return None
+    return tuple(value(printed[at.gap]) for at in found.counters.values())
 
 
 def _is_of_training(kind: Kind) -> bool:

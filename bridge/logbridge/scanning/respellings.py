@@ -48,7 +48,7 @@ _INNER = r"(?:step|iter\w*+|batch)"
 # Further on in a line, `step-1` and `e2` are the names of values.
 _GLUED = r"(?i:(ep|epoch|episode|it|iter|iteration|step|batch)[-_.]?(\d++))(?![\w.-])"
 _GLUED_OPENING = rf"(\W{{0,4}}){_GLUED}(?:([ ,:|/]++){_GLUED})?(?=[ ,:|\]]++[A-Za-z])"
-_LETTERED_OPENING = r"(\[?)([Ee])(\d++)(?:([ ,:|/]++)([BSIbsi])(\d++))?(?=[ ,:|\]]++[A-Za-z])"
+_LETTERED_OPENING = r"(\[?)([Ee])(\d++)([ ,:|/]++)([BSIbsi])(\d++)(?=[ ,:|\]]++[A-Za-z])"
 _ITEM = r"u?'([^']*+)'|(\[[^\[\]]*+\]|[-+\w.]++)"
 _TUPLE = rf"\((?=.*')(?:{_ITEM})(?>, (?:{_ITEM}))++\)"
 # Text that holds numbers and separators: a quick sign of each, and how to spell it without.
@@ -99,7 +99,7 @@ _RESPELLINGS = (
         r"\2 \1 ",
     ),
     (" epoch", rf"(?i)^(\W*+){_NTH} ({_INNER})(?:,| of| in) {_NTH} epoch\b", r"\1epoch \4 \3 \2"),
-    ("第", r"(?i)第 ?(\d++) ?[个次]?(epoch|batch|step|iter(?:ation)?|批次)", r" \2 \1, "),
+    ("第", r"(?i)第 ?(\d++) ?[个次]?(epoch|batch|step|iter(?:ation)?|批次)s?的?", r" \2 \1, "),
     ("批", r"第 ?(\d++) ?批", r" 批次 \1, "),
     (">:", r"<([A-Za-z][\w /@-]{1,40})>(?=: ?-?\d++\.\d)", r"\1"),
     ("<", r"(?<=\w) ?< ?(?=\d[\d.^]{0,8}+[^\W\d]{0,4} ?[:=] ?\d*+\.\d)", "@"),  # a threshold
@@ -107,11 +107,12 @@ _RESPELLINGS = (
     ("f-", r"(\d\.\d++)f(?=-\d\d?\b)", r"\1e"),  # Julia
     ("D", r"(\d\.\d++)D(?=[-+]\d\d\b)", r"\1e"),  # Fortran
     *((sign, _CHECKPOINT, "|") for sign in (".ckpt", ".pt", ".h")),
+    (":, ", r"(?<=[a-z]:),(?= -?\d++\.\d)", ""),
     (": _", r"(?<=: )_(?=\d++\.\d)", ""),
     ("-$", r"-\$ ?(?=\d)", "-"),
     (" & ", r"(?<=[a-z]) & (?=[A-Za-z_ ]{1,30}+[:=] ?[\d.]++%?, \d++\.\d)", ", "),
-    ("poch ", r"(?i)^(\W*+epoch \d++)[-:_](?=\d++[ ,:]++[a-z|])", r"\1 batch "),
-    ("-", rf"(?i)^(\W*+epoch\W++[\d/]++\W++{_INNER}:? )\d++-(?=\d++[ :,\]])", r"\1"),
+    ("poch ", rf"(?i)^(\W*+epoch \d++)[-:_](?=\d++[ ,:]++(?!{_INNER})[a-z|])", r"\1 batch "),
+    ("-", rf"(?i)^(\W*+epoch\W++[\d/]++\W++{_INNER}:? )\d*[16]-(?=\d++[ :,\]])", r"\1"),
     ("@", r"(?i)^(\W*+(?:eval|val|test)[a-z]*+) @ ?(?=\d++ ?[:|] (?!nan|inf)[a-z])", r"\1 "),
     ("−", r"(?<!\d)−(?=\d)", "-"),
     *((hyphen, hyphen, "-") for hyphen in "\u2010\u2011"),

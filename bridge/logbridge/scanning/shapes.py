@@ -81,8 +81,7 @@ _WINDOW = (
     r"|(?<=[a-z] across ))"
     r"(?:\d++ [A-Za-z ]{1,16}s|1 [a-z]{1,16}) ?[:=]"
     r"|(?<=taken for )1 epoch|\d\d?th percentile|(?<=within )[\d.]++ ?(?:%|×?[a-z]{0,16}) ?[:=]"
-    r"|(?i:(?:(?<=mean )|(?<=avg )|(?<=average ))[125]0++ "
-    r"(?:(?:episode|game) [a-z]|(?:reward|return|score|loss)\b))"
+    r"|(?i:(?:(?<=mean )|(?<=avg )|(?<=average ))[125]0++ (?:episode|game) [a-z])"
 )
 _DIGITS = (
     r"(?:(?<!\[)[1-9]\d{0,2}(?>,\d{3})++(?![\d.]\d*,\d)(?!\d)|(?<=[:= ])\d++,\d++(?![.,:/]\d)|\d++)"

@@ -29,6 +29,7 @@ LAYOUTS = (
         r"iteration \1 | loss: \2 avg loss: \3, rate: \4, seconds: \5",
     ),
     ("@(", r"\b(\w++)@\((\d++),(\d++)\) \((\S++) (\S+?)\)", r"\1@\2 \4 \1@\3 \5"),  # pt.darts
+    ("l: bucket ", r"(?<=eval: bucket) (?=\d++ perplexity)", "_"),  # TensorFlow's seq2seq tutorial
     ("Interval ", r"^Interval (\d++) \(\d++ steps performed\)$", r"Epoch \1"),  # keras-rl
     (" episodes - ", r"^\d++ episodes - (?=episode_reward: )", ""),
     (" phrases; ", r"^(processed \d++) tokens with \d++ phrases; .*", r"\1"),  # conlleval

@@ -19,7 +19,7 @@ STEP = (
 REPETITION = r"fold|run|seed|trial|repeat|split|stage|phase|pid|process|thread|line|port|job|exp"
 PARTS = (
     *("class", "client", "layer", "task", "agent", "worker", "label", "rank", "gpu", "player"),
-    *("dataset", "subject", "bucket", "domain"),
+    *("dataset", "subject"),
 )
 """`class 3` says what a value belongs to, so the 3 is part of a name."""
 

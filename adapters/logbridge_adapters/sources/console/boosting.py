@@ -14,7 +14,7 @@ _LABEL = r"[\w.]++-[\w@.-]++:|(?:(?!nan |inf )[^\W\d][\w.-]*+ ){0,2}[\w.-]++'s [
 _SCORE = rf"(?<!\S)({_LABEL})({PLAIN})(?: ?[+±] ?({PLAIN}))?(?!\S)"
 _ROUND = rf"\[(\d{{1,9}})\]\s++(?={_SCORE})"
 # With no tab, `Epoch [3] top-1:0.5` looks alike.
-_PASTED_ROUND = rf"(?=\[)(?<![\]A-Za-z])(?<![a-z] ){_ROUND}"
+_PASTED_ROUND = rf"(?=\[)(?:(?<![\]A-Za-z])(?<![a-z] )|(?=\[\d++\](?:  | \S{{1,80}}'s ))){_ROUND}"
 _LIGHTGBM_CLI = rf"\[LightGBM\] \[Info\] Iteration: ?(\d{{1,9}}), (\S++ \S++) : ({NUMBER})"
 # `learn` is missing for a metric that is not computed on the training data, such as AUC.
 _CATBOOST = r"(?<![^\s\]])(\d{1,9}):\s++(?=learn: |(?>test\d*+: \S++\s++)++best: )"

@@ -24,7 +24,9 @@ _STATE = (
 _LAST_STATE = (
     r"(?:- )?\d++s(?: \d++\w?s/\w++)?(?> - [\w/]++: (?:-?\d++\.\d{4}(?:e[-+]\d\d)?|nan|inf))++"
 )
-_BETWEEN_FIELDS = r" - |(?<=\d)(?:,| \|) (?=\w++: )"  # scripts that imitate it have their own
+_BETWEEN_FIELDS = (
+    r" - |(?<=\d)(?:,| \|) (?!best)(?=\w++: )"  # scripts that imitate it have their own
+)
 _WITHOUT_BAR = r"- \d++s - "
 _RESIDUE = r"\d*+[^\s%,eE]|\d*+ *+(?:- |\d++s - .*)?ETA"
 _FAILURE = r"Error|Traceback|Interrupt|Killed|OOM"
@@ -67,6 +69,8 @@ class Keras(Decoder):
         self._stray_total: int | None = None
         self._fit_total: int | None = None
         """Known where callbacks evaluate before an epoch's own line is printed."""
+        self._added: set[str] = set()
+        """The names in a second bar of each epoch."""
         self._unread = 0
         """How many such bars were finished, and have given no row."""
 
@@ -187,7 +191,10 @@ class Keras(Decoder):
         """A script's own loop can draw a second `Progbar`. `evaluate` always has a `loss`."""
         if not (self._state and self._state.is_last):
             return False
-        return _values(shown).keys().isdisjoint({"loss", *_values(self._shown)})
+        names = _values(shown).keys()
+        if (self.epoch or 0) < self._epochs and names.isdisjoint({"loss", *_values(self._shown)}):
+            self._added.update(names)
+        return bool(names) and names <= self._added - _values(self._shown).keys()
 
     def _has_read_a_callbacks(self, total: int | None, shown: str) -> bool:
         """With verbose=2, a callback's `evaluate` comes before the epoch's own line."""

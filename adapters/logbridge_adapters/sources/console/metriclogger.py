@@ -13,7 +13,7 @@ _EVALUATING = r"(?i)\b(?:test|val|eval)[^\[]{0,40}+(?:\[\d++\]\s++)?\[ *+\d++/\d
 _RESULT = r"(?:^|\s)(?:\*|Test:( EMA)?) ++(?=(?:[A-Za-z][\w@-]*+|Acc@1 =) ++[\dn])"
 _RESULT_PAIR = rf"({NAME})(?: =)? ++({NUMBER})"
 _COCO = rf"\((A[PR])\) @\[ IoU=(\S++) *+\| area= *+(\w++) \| maxDets= *+(\d++) \] = ({NUMBER})"
-_SPELLED_OTHERWISE = r"(?i)(?!.*loss\w*: ).*loss[ =]\d"
+_SPELLED_OTHERWISE = r"(?i)(?!.*loss\w{0,40}+(?: \d++)?: ).*loss[ =]\d"
 _AVERAGES = "Averaged stats: "
 _SEGMENTATION = ("global correct: ", "mean IoU: ")
 _BRACKETS = r" \([^()]{0,40}+\)"

@@ -59,7 +59,8 @@ def _as_document(log: Log) -> tuple[Sample, bool]:
             history = History(head_document(_as_one(text)))
             lines = text.split("\n")
             prints = [line for line in lines if '"' not in line and re.search("[a-df-z]", line)]
-            if not sums_up(prints, list(set(lines).difference(prints)), len(history.records)):
+            rest, count = list(set(lines).difference(prints)), len(history.records)
+            if len(prints) < 2 * count or not sums_up(prints, rest, count):
                 return Sample.of_log(history.records), history.is_lists
     except InputError:
         pass

@@ -20,16 +20,23 @@ def detect(log: Log) -> Confidence:
     if '"mode"' not in log.head_text:
         return Confidence.NONE
     columns = as_json_lines(log).columns.keys()
-    is_signed = '"env_info": ' in log.head_text or not columns.isdisjoint({"data_time", "memory"})
+    is_signed = not columns.isdisjoint({"data_time", "memory", "env_info"}) or _counts_epochs(log)
     ours = is_signed and {"mode", "epoch", "iter"} <= columns
     return Confidence.CERTAIN if ours else Confidence.NONE
+
+
+def _counts_epochs(log: Log) -> bool:
+    """Epochs that are shorter than the logging interval leave only their validation."""
+    if '"env_info": ' not in log.head_text or '"mode": "train"' in log.head_text:
+        return False
+    epochs = as_json_lines(log).columns.get("epoch", [])
+    return len(set(map(str, epochs))) == len(epochs) > 1
 
 
 def decode(log: Log) -> Iterator[Event]:
     length = _epoch_length(log)
     exact = f"`iter`, as (epoch - 1) * {length} + iter, with the length from the text log"
-    # An epoch that is shorter than the logging interval leaves only its validation.
-    counts_epochs = '"mode": "train"' not in log.head_text and '"mode": "val"' in log.head_text
+    counts_epochs = _counts_epochs(log)
     yield Steps("`epoch`" if counts_epochs else exact if length else _STEPS, printed=False)
     yield Start(time=time_in_name(log.location.name))
     numbering, numbers = Numbering(), Numbers()

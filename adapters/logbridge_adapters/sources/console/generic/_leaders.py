@@ -254,10 +254,12 @@ def called(counter: Counter) -> str:
 
 
 def _has_objective(curve: Curve) -> bool:
-    """`Cost` is one where it stands with an epoch, or alone with a count."""
-    costs = [one.name.lower() == "cost" and not one.unit for one in curve.track.values]
-    is_alone = all(costs) and curve.step is not None and not curve.track.kind.lead
-    return curve.track.has_result or is_alone or (any(costs) and curve.epoch is not None)
+    """`Cost` is one where it stands with an epoch, or as in `100: cost = 0.5`."""
+    values, step = curve.track.values, curve.step
+    costs = [one.name.lower() == "cost" and not one.unit for one in values]
+    is_bare = step and step.is_nameless and not curve.track.totals[step][0]
+    is_alone = is_bare and all(costs) and curve.track.has_assignments and not curve.track.kind.lead
+    return curve.track.has_result or (any(costs) and bool(is_alone or curve.epoch))
 
 
 def _is_shortened(curve: Curve, training: list[Curve]) -> bool:

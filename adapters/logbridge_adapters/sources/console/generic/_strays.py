@@ -18,7 +18,7 @@ def without_strays(curves: Sequence[Curve], notes: list[Note]) -> list[Curve]:
     kept = []
     for curve in curves:
         strays, text = set[int](), ""
-        if results and not curve.fine:
+        if results and curve and not curve.fine:
             if not curve.track.has_result:
                 strays = _false_starts(curve, results)
                 text = "the heading of an attempt that gave no result was left out"
@@ -69,17 +69,24 @@ def is_of_first_batch(curve: Curve) -> bool:
 
 def _false_starts(heading: Curve, results: Sequence[Curve]) -> set[int]:
     """As `Epoch 1 (lr=0.1)` is, where a launch died before it had a loss."""
-    first = min(heading.steps, default=0)
-    steps, places = [*heading.steps, first], [*heading.places, inf]
-    return {
-        at
-        for at in range(len(heading) if len(heading) > 1 else 0)
-        if steps[at] == steps[at + 1] == first
-        if all(
-            bisect_left(one.places, places[at]) == bisect_left(one.places, places[at + 1])
-            for one in results
+    steps, places = heading.steps, heading.places
+    first = min(steps)
+
+    def has_no_result(start: int, end: float) -> bool:
+        return all(
+            bisect_left(one.places, start) == bisect_left(one.places, end) for one in results
         )
+
+    found = {
+        at
+        for at in range(len(heading) - 1)
+        if steps[at] == steps[at + 1] == first and has_no_result(places[at], places[at + 1])
     }
+    opening, last = (heading.track.line(line)[1] for line in (heading.lines[0], heading.lines[-1]))
+    is_said_again = len(heading) > 1 and places[0] < results[0].places[0] and opening == last
+    if is_said_again and steps[-1] == first and has_no_result(places[-1], inf):
+        found.add(len(heading) - 1)
+    return found
 
 
 def _closing_test(curve: Curve, training: Curve) -> set[int]:

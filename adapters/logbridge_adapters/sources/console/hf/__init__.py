@@ -10,7 +10,8 @@ from logbridge_adapters.sources._transformers import native_name
 from logbridge_adapters.sources.console.hf.dicts import split_dicts
 
 _TRAINING_NAMES = {"loss", "learning_rate", "epoch"}
-_OWN_LOSS = r"(?i)\bloss(?: ?[:=] ?| )(?:\d|nan)"
+_OWN_LOSS = r"\bloss ?[:=] ?(?:\d|nan)"
+_OWN_STEP = r"(?im)^\W{0,4}(?:epoch|step|iter)\w{0,6}\W{1,3}\d.{0,80}?\bloss\b"
 _MANY_LINES = 20
 _FEW_LINES = 3
 
@@ -28,8 +29,10 @@ def detect(log: Log) -> Confidence:
                 confidence = Confidence.GENERIC
     # A script that prints its losses in its own way has its curve there, and not in the dicts.
     has_trained = "'epoch': " in log.head_text or "'train_runtime': " in log.head_text
-    limit = _MANY_LINES if has_trained else _FEW_LINES
-    if is_timed and (confidence or len(compiled(_OWN_LOSS).findall(log.head_text)) < limit):
+    has_own_curve = len(compiled(_OWN_LOSS).findall(log.head_text)) >= _MANY_LINES or (
+        not has_trained and len(compiled(_OWN_STEP).findall(log.head_text)) >= _FEW_LINES
+    )
+    if is_timed and (confidence or not has_own_curve):
         return Confidence.CERTAIN
     # A home-made loop can print `loss` and `epoch` too, but seldom beside a bar.
     has_bar = confidence and any(last_bar(line.text) for line in log.head)

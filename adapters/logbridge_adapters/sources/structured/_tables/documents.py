@@ -1,7 +1,7 @@
 """The shapes in which a JSON document holds a history, each turned into records."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from logbridge.events import Note
@@ -50,7 +50,7 @@ class History:
             lists[name] = values
             check_series(len(lists) + len(self._lists) + len(self._tables))
         elif isinstance(value, dict) and len(path) < _DEEPEST:
-            lengths = {len(item) for inner, item in value.items() if _as_list(item, inner)}
+            lengths = {len(v) for n, v in value.items() if words.is_result(n) and _as_list(v, n)}
             for inner, item in value.items():
                 self._collect(_as_columns(item, lengths) or item, (*path, inner))
         elif len(path) == 1 and _is_setting(name, value):
@@ -67,7 +67,7 @@ class History:
         counted = any(counters.values()) or bool(self._tables)
         for (place, length), lists in self._lists.items():
             own = counters[place, length]
-            counter = own or counters.get(((), length), {})
+            counter = own or counters.get((place[:-1], length)) or counters.get(((), length), {})
             if counted and not counter:
                 names = ", ".join("/".join((*place, name)) for name in lists)
                 text = f"a list was skipped, as no list of steps has its length: {names[:200]}"
@@ -84,7 +84,7 @@ class History:
         wrappers = _wrappers([path for path, _ in self._tables])
         for (path, table), counter in zip(self._tables, counters, strict=True):
             for position, record in enumerate(table):
-                named = _under(path[wrappers:], record, counter)
+                named = _under(path[wrappers:], record, (counter, step))
                 if counter is None:
                     named[step or words.INDEX] = position
                 elif counter != step and counter in record:
@@ -100,10 +100,9 @@ def _as_table(value: Any, name: str) -> Table | None:
         return value if is_history or not name else None
     if isinstance(value, list) and value and words.is_result(name) and all(map(_is_pair, value)):
         return [{"step": step, "": point} for step, point in value]
-    if isinstance(value, dict) and _is_keyed(value):
+    if isinstance(value, dict) and value and all(count(key) is not None for key in value):
         table = [item if isinstance(item, dict) else {"": item} for item in value.values()]
-        inner = table[0] if _is_keyed(table[0]) else Sample(table[:1]).columns
-        if _as_list(value, name) or not any(map(words.is_objective, [name, *inner])):
+        if _as_list(value, name) or not any(map(words.is_objective, [name, *table[0]])):
             return None
         counter = re.sub(r"[^A-Za-z]", "", next(iter(value))) or "step"
         keyed = [{counter: key, **record} for key, record in zip(value, table, strict=True)]
@@ -122,7 +121,7 @@ def _as_list(value: Any, name: str) -> list[Any] | None:
 
 
 def _as_columns(value: Any, lengths: set[int]) -> Lists:
-    """Records of results with no counter go with the lists beside them that are as long."""
+    """Records of results with no counter go with a list of results that is as long."""
     if not (isinstance(value, list) and len(value) in lengths):
         return {}
     if not all(isinstance(item, dict) for item in value) or _counter_of(value):
@@ -134,16 +133,17 @@ def _as_columns(value: Any, lengths: set[int]) -> Lists:
 
 def _by_counter(columns: Lists, counters: Lists) -> list[Lists]:
     """Validation may have a list of steps of its own that is as long as training's."""
-    if len(set(map(words.is_of_evaluation, counters))) < 2:
+    sides = {words.is_of_evaluation(name): steps for name, steps in counters.items()}
+    if not len(sides) == len(counters) == 2 or sides[True] == sides[False]:
         return [columns]
+    low, high = sorted(count(steps[-1]) or 0 for steps in sides.values())
+    if 2 * low < high:  # it counts something else, such as validation's batches
+        return [columns]
+    times = {name: values for name, values in columns.items() if words.is_named(name, _TIME)}
     return [
-        {name: values for name, values in columns.items() if words.is_of_evaluation(name) == is_so}
-        for is_so in (False, True)
+        times | {name: one for name, one in columns.items() if words.is_of_evaluation(name) == side}
+        for side in (False, True)
     ]
-
-
-def _is_keyed(value: dict[str, Any]) -> bool:
-    return bool(value) and all(count(key) is not None for key in value)
 
 
 def _is_pair(item: Any) -> bool:
@@ -179,12 +179,14 @@ def _wrappers(paths: list[Path]) -> int:
     return length
 
 
-def _under(path: Path, record: Mapping[str, Any], counter: str | None) -> dict[str, Any]:
+def _under(
+    path: Path, record: Mapping[str, Any], counters: Container[str | None]
+) -> dict[str, Any]:
     """The record's series, named after the place where it lies."""
 
     def placed(name: str) -> str:
         is_a_counter = words.counter_rank(name) and not words.may_be_a_tally(name)
-        shared = path and (name == counter or is_a_counter or words.is_named(name, _TIME))
+        shared = path and (name in counters or is_a_counter or words.is_named(name, _TIME))
         return name if shared else "/".join(filter(None, (*path, name)))
 
     return {placed(name): value for name, value in record.items()}

@@ -5,10 +5,14 @@ from itertools import pairwise
 from logbridge.options import Options
 from logbridge_adapters.sources.structured._tables import words
 from logbridge_adapters.sources.structured._tables.cells import count
-from logbridge_adapters.sources.structured._tables.layout import Known, Layout, find_step, motion
+from logbridge_adapters.sources.structured._tables.layout import (
+    SECONDS_SINCE_1970,
+    Known,
+    Layout,
+    find_step,
+    motion,
+)
 from logbridge_adapters.sources.structured._tables.sample import Sample
-
-_SECONDS_SINCE_1970 = range(10**9, 2 * 10**9)
 
 
 def is_training_log(sample: Sample, options: Options) -> bool:
@@ -33,9 +37,10 @@ def _counts_training(sample: Sample, layout: Layout, metrics: list[str], others:
     first = count(sample.columns[step][0]) or 0
     moves = motion(sample, step, layout)
     results = any(map(words.is_result, metrics))
-    if first in _SECONDS_SINCE_1970 and not results:
+    if first in SECONDS_SINCE_1970 and not results:
         return False
-    if any(map(words.is_of_a_sample, others)) and (moves.stays > moves.rises or not results):
+    is_repeated = moves.stays > moves.rises or words.is_of_a_sample(layout.part or "")
+    if any(map(words.is_of_a_sample, others)) and (is_repeated or not results):
         return False
     if moves.counts:
         steady = moves.rises > moves.stays and 2 * len(metrics) >= len(others)
@@ -58,15 +63,12 @@ def _only_begins_again(sample: Sample, step: str) -> bool:
 
 
 def _is_bare_history(sample: Sample, layout: Layout, metrics: list[str], others: list[str]) -> bool:
-    """With no counter, only a table of little else than losses and metrics will do.
-
-    One whose counter has no known name may have any other numbers.
-    """
-    is_counted = layout.step not in (None, words.INDEX)
+    """With no counter, only a table of little else than losses and metrics will do."""
+    is_counted = words.is_perhaps_a_counter(layout.step or "")
     texts = set(others).difference(metrics, sample.named(r".*(?:time|date).*"))
     return (
         any(words.is_objective(name) and len(sample.columns[name]) > 1 for name in metrics)
         and (is_counted or 2 * sum(map(words.is_of_training, metrics)) >= len(others))
-        and not (texts or layout.labels() or set(sample.named("id|idx")) - {layout.step})
+        and not (texts or layout.labels() or sample.named("id|idx"))
         and not any(words.is_setting(name) or words.is_of_a_sample(name) for name in others)
     )

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from statistics import median_low
 from typing import Any, NamedTuple
 
@@ -26,6 +26,7 @@ _A_SPLIT = rf"(?i)train|test|{words.VALIDATION}"
 _SERIES_NAME = r"(?:metric|series|scalar)(?:_(?:name|key))?|name|key|tag|variable"
 _SERIES_VALUE = r"(?:metric_|scalar_)?value"
 _RISES_PER_STUMBLE = 10
+SECONDS_SINCE_1970 = range(10**9, 2 * 10**9)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,21 +203,24 @@ def _counter(sample: Sample, layout: Layout) -> str | None:
     """The best-named column that behaves like a counter; else one that is surely named as one."""
     ranked = [(rank, name) for name in sample.columns if (rank := words.counter_rank(name))]
     whole = [name for _, name in sorted(ranked) if _is_whole(sample.columns[name], layout)]
-    counting = [name for name in whole if _counts(sample, name, layout)]
-    if counting:
-        return next((name for name in counting if _extends(sample, name, counting[0])), counting[0])
+    if best := next((name for name in whole if _counts(sample, name, layout)), None):
+        return next((name for name in whole if _extends(sample, name, best)), best)
     sure = (name for name in whole if words.is_sure_counter(name) or words.is_cycle(name))
-    even = (name for name in sample.columns if _rises_evenly(sample, name, layout))
-    index = words.INDEX in sample.columns and _is_whole(sample.columns[words.INDEX], layout)
     just_begun = whole[0] if whole and len(sample.records) == 1 else None
-    return next(chain(sure, even), just_begun) or (words.INDEX if index else None)
+    if found := next(sure, just_begun):
+        return found
+    first = filter(words.may_count_steps, islice(sample.columns, 1))
+    others = chain(filter(words.is_perhaps_a_counter, sample.columns), first)
+    index = words.INDEX in sample.columns and _is_whole(sample.columns[words.INDEX], layout)
+    even = (name for name in others if _rises_evenly(sample, name, layout))
+    return next(even, words.INDEX if index else None)
 
 
 def _counts(sample: Sample, name: str, layout: Layout) -> bool:
     moves = motion(sample, name, layout)
     counts = [count(cell, layout.likely_decimal()) or 0 for cell in sample.columns[name]]
     stumbles = sum(before > after > counts[0] for before, after in pairwise(counts))
-    may_waver = words.may_be_a_tally(name) and _RISES_PER_STUMBLE * stumbles > moves.rises
+    may_waver = words.may_be_a_tally(name) and stumbles > 1 + moves.rises / _RISES_PER_STUMBLE
     return moves.counts and not (may_waver and moves.falls)
 
 
@@ -228,16 +232,15 @@ def _extends(sample: Sample, name: str, other: str) -> bool:
 
 
 def _rises_evenly(sample: Sample, name: str, layout: Layout) -> bool:
-    """Whatever its name, such a column is the counter."""
     cells = sample.columns[name]
-    if not 2 < len(cells) == len(sample.records) or not words.may_count_steps(name):
-        return False
     counts = [n for cell in cells if (n := count(cell, layout.likely_decimal())) is not None]
-    if len(counts) < len(cells) or name in layout.labels():
+    if not 2 < len(counts) == len(sample.records) or name in layout.labels():
         return False
-    rises = [after - before for before, after in pairwise(counts)]
+    rises = [after - before for before, after in pairwise(counts) if after > counts[0]]
+    if counts[1] <= counts[0] or min(rises) <= 0 or counts[0] in SECONDS_SINCE_1970:
+        return False
     usual = median_low(rises)
-    return usual > 0 and 3 * sum(abs(rise - usual) <= usual / 10 for rise in rises) > 2 * len(rises)
+    return 3 * sum(abs(rise - usual) <= usual / 10 for rise in rises) > 2 * (len(counts) - 1)
 
 
 def _is_whole(values: Sequence[Any], layout: Layout) -> bool:

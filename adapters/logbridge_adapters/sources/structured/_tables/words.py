@@ -14,6 +14,10 @@ _NUMBERED = r"(?:_?(?:num|number|no|nr|id|idx|index|count))?"
 _OF_THE_RUN = r"(?:(?:train(?:ing|er)?|current|cur|curr|optim(?:izer)?|opt|grad|n|num|i)_?)?"
 _EPOCH = rf"{_OF_THE_RUN}(?:epoch|epoche|epoca|época|époque|эпоха){_NUMBERED}"
 _EPISODE = rf"{_OF_THE_RUN}(?:episode|ep){_NUMBERED}"
+_TALLIES = r"steps|batches|epochs|episodes|frames"
+_PERHAPS_A_COUNTER = (
+    rf"i|frame|rounds|(?:progress_)?tick(?:_mean)?|(?:{EVALUATION})_(?:step|epoch|iter|iteration)s"
+)
 # The finest and surest counter comes first.
 _COUNTERS = (
     r"(?:\w+_)?global_?(?:step|iter|iteration)s?",
@@ -24,8 +28,7 @@ _COUNTERS = (
     _EPISODE,
     rf"(?:\w+_)?(?:round|generation|gen){_NUMBERED}",
     r"(?:\w+_)?(?:total|env|time|training|train|num|n)_?(?:env_?|time_?)?steps?(?:_total|_so_far)?",
-    r"(?:current_|num_)?(?:steps|iterations|iters|updates)|batches|epochs|frames|rounds"
-    rf"|(?:num_|total_)?episodes|(?:{EVALUATION})_(?:step|epoch|iter|iteration)s",
+    rf"(?:current_|num_)?(?:steps|iterations|iters|updates)|{_TALLIES}",
     r"(?!(?:\w+_)?(?:best|max|min|total|first|last|final|start|end|stop|per|time)_)"
     r"\w+_(?:step|iteration|iter|itr|epoch|episode)",
 )
@@ -35,7 +38,8 @@ _RESULTS = (
     r"|errors?|errs?|kld?|entropy|fitness|cost|bpb|bpc"
 )
 _NO_STEP = (
-    r"t|ts|\w*time\w*|date|year|elapsed|clock|secs?|seconds|ms|minutes|mem|memory|id|lr|patience"
+    r"t|ts|\w*time\w*|date|created|year|elapsed|clock|wall|duration|secs?|seconds|ms|minutes"
+    r"|mem|memory|[mg]b|id|lr|patience|layer|subject|correct"
 )
 _OF_TRAINING = r"train|training|val|valid|validation|test|eval|lr|learning|grad|scores?"
 _OF_A_SAMPLE = (
@@ -69,7 +73,11 @@ def is_sure_counter(name: str) -> bool:
 
 def may_be_a_tally(name: str) -> bool:
     """`steps` is also how long an episode lasted, and `epochs` how long a trial did."""
-    return counter_rank(name) is not None and key(name).endswith("s")
+    return is_named(name, _TALLIES)
+
+
+def is_perhaps_a_counter(name: str) -> bool:
+    return is_named(name, _PERHAPS_A_COUNTER)
 
 
 def may_count_steps(name: str) -> bool:
