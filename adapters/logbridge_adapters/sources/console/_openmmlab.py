@@ -45,6 +45,8 @@ class OpenMMLab(Decoder):
                 # Some releases of mmseg print an evaluation so, and count its batches.
                 yield Row(self._iteration or 0, values)
                 self._is_saved = False
+            elif found["mode"] == "train" and not (found["total"] or " eta: " in text):
+                yield from self._evaluation(values, epoch, "val")  # as MMCV 0.x mislabels it
             elif found["mode"] in (None, "train"):
                 if found["total"]:
                     yield from self._training(

@@ -10,6 +10,7 @@ from logbridge.sources import Confidence, Line, Log, Source
 
 _JSON = r'\{"epoch": \d'
 _PIPES = r"\bepoch (\d{3,9})(?: \| valid on ['\"]?([\w.-]{1,80})['\"]? subset)?(:| \|) "
+_IN_A_NAME = r":(?<=\w:)(?=[a-z_]++[\"= ])"  # of a language pair's, such as `de-en:loss`
 _EARLY_VALIDATION = r'subset \| valid[_ ]loss |"epoch": \d++, "valid_loss'  # no `num_updates` yet
 _SIGN = r'(?:\{"epoch": \d|\bepoch \d{3,9}(?::| \|) ).{0,4000}?num_updates(?:": "| |=)\d'
 
@@ -42,6 +43,7 @@ class Fairseq(Decoder):
             yield FINISHED
 
     def _values(self, text: str) -> dict[str, float]:
+        text = compiled(_IN_A_NAME).sub("/", text)
         if record := compiled(_JSON).search(text):
             values = pairs(text[record.start() :])
             # An epoch's summary prefixes its names, so its `wall` passes for another series.

@@ -23,6 +23,8 @@ _CLOSING = {
 _BEGINNING = "[before the start of training step] datetime: "
 _LOADED = r"load(?:ed|ing) checkpoint from .{1,500} at iteration (\d{1,18})"
 _MEAN = r"/(?<=\d/)\d++\.\d++(?= *+\|)"  # some forks print one after each speed
+_DURATION = r"(?:elapsed|remaining) time: [^|]*+"  # ms-swift's, as in `1h 22m 30s`
+_BARE_FIELD = r"(?<=[a-z]) ++(?=(?:[-\d][\d.E+-]*+|NAN|INF) *+\|)"
 _MILLISECONDS = "elapsed time per iteration (ms)"
 
 
@@ -39,8 +41,7 @@ class Megatron(Decoder):
     def read(self, line: Line) -> Iterator[Event]:
         text = line.text
         if found := compiled(_TRAINING).search(text):
-            step, values = int(found[1]), fields(compiled(_MEAN).sub("", text[found.end() :]), "|")
-            total = int(found[2])
+            step, total, values = int(found[1]), int(found[2]), _values(text[found.end() :])
             self._end = total if step < total < 2 * step - (self._step or step) else step
             self._advance(step, values.get(_MILLISECONDS, 0))
             yield Row(step, values, elapsed=self._elapsed)
@@ -72,6 +73,12 @@ class Megatron(Decoder):
         if milliseconds > 0:
             self._elapsed += max(0, step - previous) * milliseconds / 1000
         self._step = step
+
+
+def _values(text: str) -> dict[str, float]:
+    if "loss: " not in text:  # the earliest versions print no colon
+        text = compiled(_BARE_FIELD).sub(": ", text)
+    return fields(compiled(f"{_MEAN}|{_DURATION}").sub("", text), "|")
 
 
 def detect(log: Log) -> Confidence:

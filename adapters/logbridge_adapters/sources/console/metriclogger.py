@@ -5,14 +5,18 @@ from collections.abc import Iterator
 from logbridge.events import Event, Launch
 from logbridge.scanning.frame import FINISHED
 from logbridge.scanning.numbers import COUNTER, NAME, NUMBER, colon_pairs, compiled, number
+from logbridge.scanning.shapes import without_header
 from logbridge.sources import Confidence, Line, Log, Source
 from logbridge_adapters.sources.console._epoch_loop import STEPS, EpochLoop, averaged
 
 _TRAINING = rf"Epoch:? ?\[(\d{{1,9}})(?:/\d++)?\]:?\s++\[ *+{COUNTER}\]\s++(?=eta: )"
 _EVALUATING = r"(?i)\b(?:test|val|eval)[^\[]{0,40}+(?:\[\d++\]\s++)?\[ *+\d++/\d++\]\s++eta: "
 _RESULT = r"(?:^|\s)(?:\*|Test:( EMA)?) ++(?=(?:[A-Za-z][\w@-]*+|Acc@1 =) ++[\dn])"
-_RESULT_PAIR = rf"({NAME})(?: =)? ++({NUMBER})"
-_COCO = rf"\((A[PR])\) @\[ IoU=(\S++) *+\| area= *+(\w++) \| maxDets= *+(\d++) \] = ({NUMBER})"
+_RESULT_PAIR = rf"({NAME}(?: {NAME}){{0,2}}?)(?: =|:)? ++({NUMBER})"
+_COCO = (
+    r"\((A[PR])\) @\[ IoU=(\S++) *+\| area= *+(\w++) \| maxDets= *+(-?\d++) "
+    rf"(?:catIds= *+(\w++))?\] = ({NUMBER})"  # LVIS adds the categories
+)
 _SPELLED_OTHERWISE = r"(?i)(?!.*loss\w{0,40}+(?: \d++)?: ).*loss[ =]\d"
 _AVERAGES = "Averaged stats: "
 _SEGMENTATION = ("global correct: ", "mean IoU: ")
@@ -29,8 +33,9 @@ class MetricLogger(EpochLoop):
         self._task = "coco"
 
     def read(self, line: Line) -> Iterator[Event]:
-        text = line.text
-        if compiled(_EVALUATING).search(text):
+        text, is_evaluation = line.text, compiled(_EVALUATING).search
+        # The logger itself can be called `eval_linear`.
+        if is_evaluation(text) and is_evaluation(without_header(text)):
             self._is_evaluating, self._result = True, {}
         elif found := compiled(_TRAINING).search(text):
             self._is_evaluating = False
@@ -50,9 +55,9 @@ class MetricLogger(EpochLoop):
         elif "IoU metric: " in text:
             self._task = text.rpartition(" ")[2]
         elif found := compiled(_COCO).search(text):
-            kind, iou, area, detections, printed = found.groups()
+            kind, *settings, printed = filter(None, found.groups())
             if (value := number(printed)) is not None:
-                yield self.validated({f"{self._task}/{kind}@{iou}/{area}/{detections}": value})
+                yield self.validated({f"{self._task}/{kind}@{'/'.join(settings)}": value})
         elif "Start training" in text:
             yield Launch()
         elif compiled(r"Training time \d").search(text):

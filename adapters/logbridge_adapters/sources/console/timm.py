@@ -9,7 +9,7 @@ from logbridge.sources import Confidence, Line, Log, Source
 from logbridge_adapters.sources.console._epoch_loop import STEPS, EpochLoop, averaged
 
 _TRAINING = rf"Train: (\d{{1,9}}) \[ *+{COUNTER}(?: \( *+\d++%\))?\]\s++(?=Loss)"
-_TEST = rf"Test(?: \((\w{{1,20}})\))?: \[ *+{COUNTER}\]"
+_TEST = rf"Test(?:(?: \(|_)(\w[\w .]{{0,30}}+)\)?)?: \[ *+{COUNTER}\]"
 _LAUNCHES = ("Training in distributed mode", "Training with a single process", "Scheduled epochs:")
 
 

@@ -157,7 +157,8 @@ def _usual_validation(losses: Sequence[str]) -> list[str]:
     """The validation header is a bar's label too, so the losses may be all that tells the task."""
     more = (columns for loss, columns in _MORE_COLUMNS.items() if loss in losses)
     boxes = " ".join([_BOX_COLUMNS, *more])
-    return _validation_names(boxes if "box_loss" in losses else "top1_acc top5_acc")
+    has_boxes = not {"box_loss", "box_om", "giou_loss"}.isdisjoint(losses)
+    return _validation_names(boxes if has_boxes else "top1_acc top5_acc")
 
 
 def _values(names: Sequence[str], cells: str) -> dict[str, float]:
