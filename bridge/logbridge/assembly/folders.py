@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from logbridge.assembly.history import Relation
 from logbridge.assembly.notes import Notes
-from logbridge.assembly.twins import Twin, as_twin, with_twins
+from logbridge.assembly.twins import with_twins
+from logbridge.assembly.twinship import Twin, as_twin
 from logbridge.events import Note
 from logbridge.locations import Location
 from logbridge.run import Run

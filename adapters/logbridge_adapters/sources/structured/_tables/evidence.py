@@ -5,13 +5,8 @@ from itertools import pairwise
 from logbridge.options import Options
 from logbridge_adapters.sources.structured._tables import words
 from logbridge_adapters.sources.structured._tables.cells import count
-from logbridge_adapters.sources.structured._tables.layout import (
-    SECONDS_SINCE_1970,
-    Known,
-    Layout,
-    find_step,
-    motion,
-)
+from logbridge_adapters.sources.structured._tables.counters import SECONDS_SINCE_1970
+from logbridge_adapters.sources.structured._tables.layout import Known, Layout, find_step
 from logbridge_adapters.sources.structured._tables.sample import Sample
 
 
@@ -35,7 +30,7 @@ def is_training_log(sample: Sample, options: Options) -> bool:
 def _counts_training(sample: Sample, layout: Layout, metrics: list[str], others: list[str]) -> bool:
     step = layout.step or ""
     first = count(sample.columns[step][0]) or 0
-    moves = motion(sample, step, layout)
+    moves = layout.counters(sample).motion(step)
     results = any(map(words.is_result, metrics))
     if first in SECONDS_SINCE_1970 and not results:
         return False

@@ -1,18 +1,16 @@
 """Which of a table's columns is the step, the clock, the run and so on."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice, pairwise
-from statistics import median_low
-from typing import Any, NamedTuple
+from typing import Any
 
 from logbridge.errors import InputError
 from logbridge.options import Options
 from logbridge_adapters.sources.structured._tables import words
-from logbridge_adapters.sources.structured._tables.cells import Mark, count, decimal_mark, number
-from logbridge_adapters.sources.structured._tables.clashes import kind, names_parts, telling_column
+from logbridge_adapters.sources.structured._tables.cells import Mark, decimal_mark
+from logbridge_adapters.sources.structured._tables.clashes import names_parts, telling_column
+from logbridge_adapters.sources.structured._tables.counters import Counters
 from logbridge_adapters.sources.structured._tables.sample import Sample
 from logbridge_adapters.sources.structured._tables.times import Timing, find_clock, find_elapsed
 
@@ -25,8 +23,6 @@ _SPLIT = r"(?:d|data_?)?(?:split|set)|subset|phase|mode|stage|type|kind|event|pr
 _A_SPLIT = rf"(?i)train|test|{words.VALIDATION}"
 _SERIES_NAME = r"(?:metric|series|scalar)(?:_(?:name|key))?|name|key|tag|variable"
 _SERIES_VALUE = r"(?:metric_|scalar_)?value"
-_RISES_PER_STUMBLE = 10
-SECONDS_SINCE_1970 = range(10**9, 2 * 10**9)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,20 +79,11 @@ class Layout:
         """For judging columns. Only a value that is imported has to be certain."""
         return "comma" if self.decimal in ("comma", "both") else "point"
 
+    def counters(self, sample: Sample) -> Counters:
+        return Counters(sample, self.labels(), self.likely_decimal())
+
     def is_plain(self) -> bool:
         return not (self.labels() or self.known.closing or self.known.pace)
-
-
-class Motion(NamedTuple):
-    """How a column moves from one row to the next of the same series."""
-
-    rises: int
-    stays: int
-    falls: int
-
-    @property
-    def counts(self) -> bool:
-        return self.rises > 1.5 * self.falls
 
 
 def find_layout(sample: Sample, options: Options, known: Known) -> Layout:
@@ -132,7 +119,9 @@ def find_step(sample: Sample, options: Options, known: Known) -> Layout:
     if options.step_key:
         step: str | None = _asked_for(sample, options.step_key, "--step-key")
     else:
-        step = next(filter(None, map(sample.find, known.step)), None) or _counter(sample, layout)
+        step = (
+            next(filter(None, map(sample.find, known.step)), None) or layout.counters(sample).best()
+        )
     ignored = [sample.find(name) or name for name in known.bookkeeping]
     layout = replace(layout, step=step, ignored=[*ignored, words.INDEX])
     if not step or known.one_run:
@@ -151,26 +140,6 @@ def find_step(sample: Sample, options: Options, known: Known) -> Layout:
         runs=[name for name in layout.runs if name != step],
         variants=[name for name in variants if name != step],
     )
-
-
-def motion(sample: Sample, name: str, layout: Layout) -> Motion:
-    labels = layout.labels()
-    cycles = [column for column in sample.columns if words.is_cycle(column) and column != name]
-    latest: dict[object, tuple[int, list[Any]]] = {}
-    moves: Counter[tuple[int, bool]] = Counter()
-    highest = -1
-    for record in sample.records:
-        if (now := count(record.get(name), layout.likely_decimal())) is not None:
-            series, cycle = kind(record, labels), [record.get(column) for column in cycles]
-            if series in latest:
-                before, cycle_before = latest[series]
-                moves[(now > before) - (now < before), cycle == cycle_before] += 1
-            elif latest and (now == highest + 1 or (now > highest and not labels)):
-                moves[1, False] += 1  # a new series' fall says nothing: it may count by itself
-            latest[series], highest = (now, cycle), max(now, highest)
-    # A counter that rises within each epoch may start again with the next.
-    falls = moves[-1, True] + (0 if moves[1, True] else moves[-1, False])
-    return Motion(moves[1, True] + moves[1, False], moves[0, True] + moves[0, False], falls)
 
 
 def _with_labels(layout: Layout, sample: Sample) -> Layout:
@@ -197,57 +166,6 @@ def _names_splits(name: str, cells: Sequence[Any]) -> bool:
     others = said - {"train", "training"}
     is_taken = words.is_named(name, f"{_SERIES_NAME}|{_RUN}") or words.is_of_a_sample(name)
     return not is_taken and 0 < len(others) < len(said) and all(map(words.is_evaluation, others))
-
-
-def _counter(sample: Sample, layout: Layout) -> str | None:
-    """The best-named column that behaves like a counter; else one that is surely named as one."""
-    ranked = [(rank, name) for name in sample.columns if (rank := words.counter_rank(name))]
-    whole = [name for _, name in sorted(ranked) if _is_whole(sample.columns[name], layout)]
-    if best := next((name for name in whole if _counts(sample, name, layout)), None):
-        return next((name for name in whole if _extends(sample, name, best)), best)
-    sure = (name for name in whole if words.is_sure_counter(name) or words.is_cycle(name))
-    just_begun = whole[0] if whole and len(sample.records) == 1 else None
-    if found := next(sure, just_begun):
-        return found
-    first = filter(words.may_count_steps, islice(sample.columns, 1))
-    others = chain(filter(words.is_perhaps_a_counter, sample.columns), first)
-    index = words.INDEX in sample.columns and _is_whole(sample.columns[words.INDEX], layout)
-    even = (name for name in others if _rises_evenly(sample, name, layout))
-    return next(even, words.INDEX if index else None)
-
-
-def _counts(sample: Sample, name: str, layout: Layout) -> bool:
-    moves = motion(sample, name, layout)
-    counts = [count(cell, layout.likely_decimal()) or 0 for cell in sample.columns[name]]
-    stumbles = sum(before > after > counts[0] for before, after in pairwise(counts))
-    may_waver = words.may_be_a_tally(name) and stumbles > 1 + moves.rises / _RISES_PER_STUMBLE
-    return moves.counts and not (may_waver and moves.falls)
-
-
-def _extends(sample: Sample, name: str, other: str) -> bool:
-    """It says the same, and in more rows."""
-    pairs = ((row.get(name), row[other]) for row in sample.records if other in row)
-    is_longer = len(sample.columns[name]) > len(sample.columns[other])
-    return is_longer and all(count(own) == count(theirs) for own, theirs in pairs)
-
-
-def _rises_evenly(sample: Sample, name: str, layout: Layout) -> bool:
-    cells = sample.columns[name]
-    counts = [n for cell in cells if (n := count(cell, layout.likely_decimal())) is not None]
-    if not 2 < len(counts) == len(sample.records) or name in layout.labels():
-        return False
-    rises = [after - before for before, after in pairwise(counts) if after > counts[0]]
-    if counts[1] <= counts[0] or min(rises) <= 0 or counts[0] in SECONDS_SINCE_1970:
-        return False
-    usual = median_low(rises)
-    return 3 * sum(abs(rise - usual) <= usual / 10 for rise in rises) > 2 * (len(counts) - 1)
-
-
-def _is_whole(values: Sequence[Any], layout: Layout) -> bool:
-    """Whole numbers, but for a line such as `Average`."""
-    decimal = layout.likely_decimal()
-    others = [number(value, decimal) for value in values if count(value, decimal) is None]
-    return 2 * len(others) <= len(values) and all(n is None or n != n for n in others)
 
 
 def _asked_for(sample: Sample, name: str, flag: str) -> str:
