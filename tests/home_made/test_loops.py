@@ -134,3 +134,16 @@ def test_short_folds_are_no_tally(read):
 def test_as_many_lines_an_epoch_as_a_machine_has_gpus(read, lines, warns):
     [run] = read(thrice("\n".join(f"Epoch {{n}}, Loss: 0.{{n}}{k}" for k in range(lines))))
     assert any(note.warning and "processes" in note.text for note in run.notes) == warns
+
+
+def test_episodes_within_epochs_are_batches(read):
+    episodes = "".join(f"  Episode {n}/100, Loss: {{n}}.{n}1\n" for n in range(20, 101, 20))
+    [run] = read(thrice(f"Epoch {{n}}/3\n{episodes}Val Acc: {{acc}}"))
+    assert list(curves(run)["Loss"]) == list(range(20, 301, 20))
+    assert curves(run)["Val Acc"] == {100 * n: acc for n, acc in ACC.items()}
+
+
+def test_an_evaluations_episodes_do_not_displace_the_epochs(read):
+    episodes = "".join(f"  Episode {n}/200, Acc: {{n}}{n // 100}.0%\n" for n in (100, 200))
+    [run] = read(thrice(f"Epoch {{n}}/3 | LR: 0.01\n{episodes}Train Loss: {{loss}}"))
+    assert curves(run)["Train Loss"] == LOSS

@@ -732,3 +732,14 @@ def test_a_rank_of_retrieval_that_is_measured_only_twice(read):
     tests = {10: "Rank-1  : 38.4%\n", 20: "Rank-1  : 51.5%\n"}
     [run] = read("".join(f"step {n} loss {1 / n:.3f}\n{tests.get(n, '')}" for n in range(1, 30)))
     assert curves(run)["Rank-1"] == {10: 38.4, 20: 51.5}
+
+
+def test_a_padded_arrow(read):
+    [run] = read(thrice("Epoch {n} loss {loss}\n| Recall     --> {acc} |"))
+    assert curves(run) == {"loss": LOSS, "Recall": ACC}
+
+
+def test_a_column_whose_name_has_a_dimension(read):
+    rows = thrice("     {n}       {loss}        {acc}")
+    [run] = read(" Epoch   Train Loss  Error 3D(m)\n" + rows, format="generic-console")
+    assert curves(run) == {"Train Loss": LOSS, "Error 3D(m)": ACC}

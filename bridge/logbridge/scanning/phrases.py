@@ -49,7 +49,7 @@ def phrases_before(text: str, *, is_only_number: bool) -> list[str]:
     text = text.rstrip(_BEFORE_VALUE)[-_MAX_LABEL_CHARACTERS:]
     if is_only_number:  # a row of a two-column table
         text = text.rstrip("|│ \t")
-    text = compiled(r"(?<=\w)(?: ?[-=>]{1,2}>| -| ?--| ?:-)$").sub("", text)
+    text = compiled(r"(?<=\w)(?: {0,2}[-=>]{1,2}>| -| ?--| ?:-)$").sub("", text)
     return phrases(compiled(_SETTING).sub(_keep_if_phase, text))
 
 

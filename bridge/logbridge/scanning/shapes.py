@@ -94,7 +94,7 @@ _NUMBER = "|".join(
         rf"(?!{_WINDOW}|{_CUTOFF})(?:(?i:{_OF_A_NAME})|(?=\d++(?:\.\d|%)))"
         rf"(?:{_DIGITS}(?>\.\d++|\.(?=[,)\]e]))?+|\.\d++)(?>[eE][-+]?\d++)?+"
         r"(?!(?:[Dd] *|-(?!th)\w+) \w)(?!(?<=[|,;] \d)(?:[A-Z]{2}|[Dd]_)\w*+:)"
-        r"(?!(?<=\s[23])(?<!poch \d)(?<!iter \d)(?<!step \d)d_)",
+        r"(?!(?<=\s[23])(?<!poch \d)(?<!iter \d)(?<!step \d)(?:d_|D\())",
         r"(?<![\w.])[-+]?(?i:nan|inf)(?:\b|(?=dB\b))(?! ?[:=] ?[^\s=|])",
         # Glued to its name: `epoch12`, `E100/500`, `loss0.25`
         r"(?i:(?<=epoch)|(?<=\bepoch[_-])|(?<=step)|(?<=iter)|(?<=batch)|(?<=episode)|(?<=\bep))"

@@ -52,6 +52,20 @@ def count_within_rounds(curves: list[Curve]) -> None:
             curve.epoch = None
 
 
+def count_within_epochs(curves: list[Curve]) -> None:
+    """Episodes that start again in each epoch are its batches. A closing test may add a lap."""
+    counted = [(curve, curve.epoch) for curve in curves if curve.epoch]
+    named = (curve.counts[epoch] for curve, epoch in counted if epoch.label.lower() == "epoch")
+    epochs = max((movement(counts).rises for counts in named), default=0)
+    has_loss = any(curve.track.has_loss for curve in curves)
+    for curve, episode in counted if epochs > 1 else ():
+        is_alone = curve.is_episodic and len(curve.counts) == 1
+        if is_alone and abs(count_falls(curve.counts[episode]) - epochs) <= 1:
+            curve.epoch = None
+            if has_loss and all("acc" in one.name.lower() for one in curve.track.values):
+                del curve.counts[episode]  # an evaluation's episodes set no scale
+
+
 def count_within_evaluations(curves: list[Curve]) -> None:
     """Episodes that start again in each evaluation are its batches, if a line sums them up."""
     falls = {c: count_falls(c.counts[c.epoch]) for c in curves if c.epoch and c.is_episodic}

@@ -17,7 +17,7 @@ _HINTS = (
     *("mse", "mae", "psnr", "dice", "iou", "bleu", "损失", "准确", "轮", "rdida", "perte"),
     *("損失", "손실", "эпох", "época", "verlust", "compens", "наград", "奖励", "報酬", "보상"),
     *("cycle", "round", "generation", "cost", "score", "error", "valid("),
-    *("elbo", "nll", "xent", "bpc", "bpb", "ndcg", "fitness", "%) ", "% ("),
+    *("elbo", "nll", "xent", "bpc", "bpb", "ndcg", "fitness", "map=", "%) ", "% ("),
 )
 _HEADING = r"(?m)^(?:#{1,3} [^\W\d]|\.\. code)"
 _MARKUP = r"\]\((?:https?:|\.{0,2}/|#)|(?m:^ *```\w|^\.\. code)|`[\w./-]+`"

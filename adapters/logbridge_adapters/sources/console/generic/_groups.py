@@ -13,7 +13,7 @@ from logbridge.scanning.numbers import compiled, number
 from logbridge.sources import Line
 
 MAX_HEADER_CHARACTERS = 1000
-NO_HEADER = r"[:=]|(?<![\w@.-])\d"
+NO_HEADER = r"[:=]|(?<![\w@.-])\d(?![Dd]\b)"
 _DURATION = r"(?> *+[\d.]++ (?:hr|min|sec)\b)++"
 
 

@@ -24,6 +24,7 @@ from logbridge_adapters.sources.console.generic._epochs import (
     count_after_bare_epoch,
     count_after_slash,
     count_laps,
+    count_within_epochs,
     count_within_evaluations,
     count_within_rounds,
     epochs_in_force,
@@ -119,6 +120,7 @@ class Plan:
             curve.epoch = epoch_counter(curve)
             self._fill_short_batches(curve)
         count_within_rounds(curves)
+        count_within_epochs(curves)
         count_within_evaluations(curves)
         count_laps(curves)
         # Bars go to stderr, which can run ahead of the prints, so their epochs come second.
