@@ -68,17 +68,15 @@ def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
 
 def _in_one_zone(clocks: list[Twin]) -> list[Twin]:
     """A clock with no zone gives way to one with a zone, if they date a point differently."""
-    zoned = [twin for twin in clocks if twin.run._identity.precision == "exact"]
+    zoned = (twin for twin in clocks if twin.run._identity.precision == "exact")
     known = {ours: theirs for twin in zoned for ours, theirs in twin.moments}
 
-    def is_shifted(twin: Twin) -> bool:
+    def gives_way(twin: Twin) -> bool:
         shifts = (abs(known[ours] - theirs) for ours, theirs in twin.moments if ours in known)
-        is_replaced = max(twin.moments)[0] in known
+        is_replaced = twin.run._identity.precision != "exact" and max(twin.moments)[0] in known
         return is_replaced and min(shifts) > _LEAST_ZONE_SECONDS
 
-    return [
-        twin for twin in clocks if twin.run._identity.precision == "exact" or not is_shifted(twin)
-    ]
+    return [twin for twin in clocks if not gives_way(twin)]
 
 
 class _Interpolation:

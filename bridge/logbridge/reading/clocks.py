@@ -93,11 +93,8 @@ def leading_time(text: str, *, day_first: bool = False) -> tuple[Time, int] | No
     if len(before) > 3 and re.search(_FORECAST, before[-40:]) and re.search(r"\d", before):
         return None
     if found.start("hour") == found.start():
-        if (
-            not re.fullmatch(_BEFORE_TIME_OF_DAY, before)
-            or len(found["hour"]) < 2
-            or not found["second"]
-        ):
+        is_whole = len(found["hour"]) == 2 and found["second"]
+        if not (is_whole and re.fullmatch(_BEFORE_TIME_OF_DAY, before)):
             return None
     elif found["m6"] and (not found["second"] or len(found["hour"]) < 2):
         return None  # a bar's `10/12 0:00:22`

@@ -122,19 +122,24 @@ def _is_another_training(kind: Kind, sightings: list[_Sighting], first_rows: lis
     """Before or after the framework's, with counts of its own, and no recap."""
     compared = (one._replace(nearby=one.nearby + first_rows) for one in sightings[:_MIN_EPOCHS])
     new = [one for one in compared if not _is_quoted(one)]
-    if len(new) < _MIN_EPOCHS:
-        return False
-    epochs = [one.epoch for one in new if one.epoch is not None]
+    return len(new) == _MIN_EPOCHS and (_has_epochs(new) or _is_a_loss_apart(kind, new))
+
+
+def _has_epochs(sightings: list[_Sighting]) -> bool:
+    epochs = [one.epoch for one in sightings if one.epoch is not None]
     rises = [after - before for before, after in pairwise(epochs)]
-    if len(epochs) == len(new) and min(rises) == max(rises) > 0:
-        return True
-    counts = [one.counts for one in new if one.counts is not None]
-    if len(counts) < len(new) or len({one.printed for one in new}) < len(new):
+    return len(epochs) == len(sightings) and min(rises) == max(rises) > 0
+
+
+def _is_a_loss_apart(kind: Kind, sightings: list[_Sighting]) -> bool:
+    """It keeps changing while the framework's step stands still."""
+    counts = [one.counts for one in sightings if one.counts is not None]
+    differ = len(counts) == len({one.printed for one in sightings}) == len(sightings)
+    if not differ or len({one.step for one in sightings}) > 1:
         return False
     counts_on = all(before < after for before, after in pairwise(counts))
     is_a_loss = "loss" in kind.name.lower() and vocabulary.phase(kind.lead) not in ("val", "test")
-    is_apart = len({one.step for one in new}) == 1
-    return is_apart and ((counts_on and is_a_loss) or _is_of_training(kind))
+    return (counts_on and is_a_loss) or _is_of_training(kind)
 
 
 def _counts(found: Labels, printed: list[str]) -> tuple[float, ...] | None:

@@ -24,9 +24,8 @@ _STATE = (
 _LAST_STATE = (
     r"(?:- )?\d++s(?: \d++\w?s/\w++)?(?> - [\w/]++: (?:-?\d++\.\d{4}(?:e[-+]\d\d)?|nan|inf))++"
 )
-_BETWEEN_FIELDS = (
-    r" - |(?<=\d)(?:,| \|) (?!best)(?=\w++: )"  # scripts that imitate it have their own
-)
+# Scripts that imitate Keras have separators of their own.
+_BETWEEN_FIELDS = r" - |(?<=\d)(?:,| \|) (?!best)(?=\w++: )"
 _WITHOUT_BAR = r"- \d++s - "
 _RESIDUE = r"\d*+[^\s%,eE]|\d*+ *+(?:- |\d++s - .*)?ETA"
 _FAILURE = r"Error|Traceback|Interrupt|Killed|OOM"

@@ -57,14 +57,18 @@ def _as_document(log: Log) -> tuple[Sample, bool]:
         hinted = '"' in text and (log.options.step_key or re.search(_HINTS, text.lower()))
         if hinted and len(as_json_lines(log).records) < 2:
             history = History(head_document(_as_one(text)))
-            lines = text.split("\n")
-            prints = [line for line in lines if '"' not in line and re.search("[a-df-z]", line)]
-            rest, count = list(set(lines).difference(prints)), len(history.records)
-            if len(prints) < 2 * count or not sums_up(prints, rest, count):
+            if not _is_amid_prints(text, len(history.records)):
                 return Sample.of_log(history.records), history.is_lists
     except InputError:
         pass
     return Sample([]), False
+
+
+def _is_amid_prints(text: str, records: int) -> bool:
+    """A console log that also dumps some JSON. In JSON, a line with words has quotes."""
+    lines = text.split("\n")
+    prints = [line for line in lines if '"' not in line and re.search("[a-df-z]", line)]
+    return len(prints) >= 2 * records and sums_up(prints, [*{*lines}.difference(prints)], records)
 
 
 def _as_one(text: str) -> str:

@@ -27,16 +27,19 @@ def detect(log: Log) -> Confidence:
             is_timed |= bool(entry and entry.values.keys() & {"train_runtime", "eval_runtime"})
             if entry and not confidence and "loss" in entry.values:
                 confidence = Confidence.GENERIC
-    # A script that prints its losses in its own way has its curve there, and not in the dicts.
-    has_trained = "'epoch': " in log.head_text or "'train_runtime': " in log.head_text
-    has_own_curve = len(compiled(_OWN_LOSS).findall(log.head_text)) >= _MANY_LINES or (
-        not has_trained and len(compiled(_OWN_STEP).findall(log.head_text)) >= _FEW_LINES
-    )
-    if is_timed and (confidence or not has_own_curve):
+    if is_timed and (confidence or not _has_own_curve(log.head_text)):
         return Confidence.CERTAIN
     # A home-made loop can print `loss` and `epoch` too, but seldom beside a bar.
     has_bar = confidence and any(last_bar(line.text) for line in log.head)
     return Confidence.LIKELY if has_bar else Confidence.NONE
+
+
+def _has_own_curve(text: str) -> bool:
+    """A script that prints its losses in its own way has its curve there, and not in the dicts."""
+    only_evaluates = "'epoch': " not in text and "'train_runtime': " not in text
+    if only_evaluates and len(compiled(_OWN_STEP).findall(text)) >= _FEW_LINES:
+        return True
+    return len(compiled(_OWN_LOSS).findall(text)) >= _MANY_LINES
 
 
 def decode(log: Log) -> Iterator[Event]:

@@ -119,9 +119,8 @@ def find_step(sample: Sample, options: Options, known: Known) -> Layout:
     if options.step_key:
         step: str | None = _asked_for(sample, options.step_key, "--step-key")
     else:
-        step = (
-            next(filter(None, map(sample.find, known.step)), None) or layout.counters(sample).best()
-        )
+        known_step = next(filter(None, map(sample.find, known.step)), None)
+        step = known_step or layout.counters(sample).best()
     ignored = [sample.find(name) or name for name in known.bookkeeping]
     layout = replace(layout, step=step, ignored=[*ignored, words.INDEX])
     if not step or known.one_run:

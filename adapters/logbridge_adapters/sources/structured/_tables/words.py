@@ -46,6 +46,7 @@ _OF_A_SAMPLE = (
     r"(?:\w+_)?(?:labels?|pred|preds|predictions?|predicted|target|prompt|completion|question"
     r"|answer|text|y_true|filename|file_name)|(?:sample|image|img|example)(?:_id|_idx|_index|_path)?"
 )
+_PART = r"(?:class|category|label|layer|module|head|task)(?:_(?:name|id|idx|index))?"
 _SETTING = (
     r"batch_?size|bs|seed|optimizer|weight_decay|dropout|momentum|hidden_\w+|num_\w+|n_layers"
     r"|(?:output|save|data|log)_(?:dir|path)|params?_\w+|(?:max|n)_epochs|\w+_weights"
@@ -116,9 +117,7 @@ def is_of_a_sample(name: str) -> bool:
 
 
 def is_part(name: str) -> bool:
-    return is_named(
-        name, r"(?:class|category|label|layer|module|head|task)(?:_(?:name|id|idx|index))?"
-    )
+    return is_named(name, _PART)
 
 
 def is_setting(name: str) -> bool:
