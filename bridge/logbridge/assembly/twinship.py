@@ -26,7 +26,7 @@ class Twin(NamedTuple):
 
 
 def as_twin(other: Run, main: Run) -> Twin | None:
-    for compared, by_step in _comparisons(other.series, main):
+    for compared, by_step, min_moments in _comparisons(other.series, main):
         if names := same_history(compared, main.series, by_step):
             offsets, moments = set(), []
             for name, main_name in names.items():
@@ -34,8 +34,7 @@ def as_twin(other: Run, main: Run) -> Twin | None:
                 for at, there in _same_points(ours, compared[name], by_step):
                     offsets.add(ours.steps[at] - theirs.steps[there])
                     moments.append((ours.times[at], theirs.times[there]))
-            # One point can agree by chance, and each further comparison is another chance.
-            if len(dict(moments)) >= (1 if compared is other.series else _MIN_MOMENTS):
+            if len({main_time for main_time, _ in moments}) >= min_moments:
                 moments.sort(reverse=True)  # the last one counts, so a row's first point dates it
                 return Twin(other, names, offsets.pop() if len(offsets) == 1 else None, moments)
     return None
@@ -43,18 +42,19 @@ def as_twin(other: Run, main: Run) -> Twin | None:
 
 def _comparisons(
     series: Mapping[str, Series], main: Run
-) -> Iterator[tuple[Mapping[str, Series], bool]]:
-    """What to compare with the main file, and whether by step or in order.
+) -> Iterator[tuple[Mapping[str, Series], bool, int]]:
+    """What to compare with the main file, whether by step, and at how many moments to agree.
 
-    Writers of one run may count from 0 or from 1, in steps or in epochs.
+    Writers of one run may count from 0 or from 1, in steps or in epochs. One point can agree
+    by chance, and each further comparison is another chance.
     """
-    yield series, True
-    yield series, False
+    yield series, True, 1
+    yield series, False, 1
     if not main._identity.steps_printed:  # and the other file may have only every fifth epoch
-        yield {name: _one_earlier(one) for name, one in series.items()}, True
+        yield {name: _one_earlier(one) for name, one in series.items()}, True, _MIN_MOMENTS
     # With a date, timings are what tells a rerun with the same seed.
     if main.time_kind in ("unknown", "estimated") and _keep_one_pace(series, main.series):
-        yield without_timings(series), True
+        yield without_timings(series), True, _MIN_MOMENTS
 
 
 def _one_earlier(series: Series) -> Series:

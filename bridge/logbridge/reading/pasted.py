@@ -45,7 +45,10 @@ def _gutter_above(lines: Sequence[str]) -> Wrapping | None:
 
 
 def _is_printed(above: Sequence[str], below: Sequence[str]) -> bool:
-    """A program can count to five too. Its lines then come again, as a page's menus do not."""
+    """A program can count to five too. Unlike a page's menus, its lines come again.
+
+    They do so below the count, or above it as results of one shape.
+    """
     results = Counter(_shape(line) for line in above if re.search(r"\d\.\d\d\d", line))
     if max(results.values(), default=0) > 2:
         return True

@@ -49,6 +49,7 @@ _INNER = r"(?:step|iter\w*+|batch)"
 _GLUED = r"(?i:(ep|epoch|episode|it|iter|iteration|step|batch)[-_.]?(\d++))(?![\w.-])"
 _GLUED_OPENING = rf"(\W{{0,4}}){_GLUED}(?:([ ,:|/]++){_GLUED})?(?=[ ,:|\]]++[A-Za-z])"
 _LETTERED_OPENING = r"(\[?)([Ee])(\d++)([ ,:|/]++)([BSIbsi])(\d++)(?=[ ,:|\]]++[A-Za-z])"
+_OPENING_COUNTS = f"{_GLUED_OPENING}|{_LETTERED_OPENING}"
 _ITEM = r"u?'([^']*+)'|(\[[^\[\]]*+\]|[-+\w.]++)"
 _TUPLE = rf"\((?=.*')(?:{_ITEM})(?>, (?:{_ITEM}))++\)"
 # Text that holds numbers and separators: a quick sign of each, and how to spell it without.
@@ -174,7 +175,7 @@ def respelled(text: str) -> str:
 
 def _with_opening_counts_apart(text: str) -> str:
     """`ep2: it15` as `ep 2: it 15`."""
-    found = compiled(f"{_GLUED_OPENING}|{_LETTERED_OPENING}").match(text)
+    found = compiled(_OPENING_COUNTS).match(text)
     return " ".join(filter(None, found.groups())).lstrip() + text[found.end() :] if found else text
 
 

@@ -190,10 +190,10 @@ class Keras(Decoder):
         """A script's own loop can draw a second `Progbar`. `evaluate` always has a `loss`."""
         if not (self._state and self._state.is_last):
             return False
-        names = _values(shown).keys()
-        if (self.epoch or 0) < self._epochs and names.isdisjoint({"loss", *_values(self._shown)}):
+        names, epochs_own = _values(shown).keys(), _values(self._shown).keys()
+        if (self.epoch or 0) < self._epochs and names.isdisjoint({"loss", *epochs_own}):
             self._added.update(names)
-        return bool(names) and names <= self._added - _values(self._shown).keys()
+        return bool(names) and names <= self._added - epochs_own
 
     def _has_read_a_callbacks(self, total: int | None, shown: str) -> bool:
         """With verbose=2, a callback's `evaluate` comes before the epoch's own line."""

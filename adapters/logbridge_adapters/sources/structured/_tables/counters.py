@@ -75,10 +75,16 @@ class Counters:
         return next(filter(self._rises_evenly, candidates), words.INDEX if has_index else None)
 
     def _counts(self, name: str) -> bool:
-        moves, counts = self.motion(name), self._readings(name)
+        moves = self.motion(name)
+        return moves.counts and not (words.may_be_a_tally(name) and self._wavers(name, moves))
+
+    def _wavers(self, name: str, moves: Motion) -> bool:
+        """It often falls, and not back to its beginning."""
+        if not moves.falls:
+            return False
+        counts = self._readings(name)
         stumbles = sum(before > after > counts[0] for before, after in pairwise(counts))
-        wavers = moves.falls > 0 and stumbles > 1 + moves.rises / _RISES_PER_STUMBLE
-        return moves.counts and not (wavers and words.may_be_a_tally(name))
+        return stumbles > 1 + moves.rises / _RISES_PER_STUMBLE
 
     def _extends(self, name: str, other: str) -> bool:
         """It says the same, and in more rows."""
