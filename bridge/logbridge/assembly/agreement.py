@@ -1,11 +1,16 @@
 """Whether two files, or a file and a tracker, hold the same points at different precisions."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
 from logbridge.run import Series
+
+MIN_MOMENTS = 3
+"""One point can agree by chance, and each further way to compare is another chance."""
 
 _SAMPLE = 200
 _SCHEDULES = ("epoch", "lr", "rate", "step", "iter")
@@ -26,7 +31,9 @@ def agree(a: float, b: float) -> bool:
 
 def _last_place(value: float) -> int:
     """The power of ten of the last digit. Zeros before the point count as far as the third."""
-    digits = Decimal(f"{value:.7g}").normalize()  # seven digits undo float32's noise
+    # Rounding undoes float32's noise, which reaches the seventh digit of such as 0.00099703.
+    six = f"{value:.6g}"
+    digits = Decimal(six if array("f", [float(six)])[0] == value else f"{value:.7g}").normalize()
     return min(int(digits.as_tuple().exponent), max(0, digits.adjusted() - 2))
 
 
@@ -88,9 +95,30 @@ def same_history(
     return pairs | namesakes if telling else None
 
 
+def on_another_scale(ours: Series, theirs: Series) -> bool:
+    """The same values at other steps, as when one file counts validation in epochs."""
+    repeats = len(ours) > 0 and all(map(agree, ours.values, theirs.values))
+    return (
+        repeats
+        and any(a != b for a, b in zip(ours.steps, theirs.steps, strict=False))
+        and (len(set(ours.values[: len(theirs)])) > 1 or len(ours) == len(theirs))
+    )
+
+
+def shifted(series: Mapping[str, Series], offset: int) -> dict[str, Series]:
+    return {
+        name: replace(one, steps=array("q", (n + offset for n in one.steps))) if offset else one
+        for name, one in series.items()
+    }
+
+
+def is_a_timing(name: str) -> bool:
+    """One writer gives its mean and another its median."""
+    return _last_word(name) == "time"
+
+
 def without_timings(series: Mapping[str, Series]) -> dict[str, Series]:
-    """One writer gives their mean and another their median."""
-    return {name: one for name, one in series.items() if _last_word(name) != "time"}
+    return {name: one for name, one in series.items() if not is_a_timing(name)}
 
 
 def _is_measured(name: str, series: Series) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from logbridge.assembly.agreement import agree
+from logbridge.assembly.agreement import agree, on_another_scale, shifted
 from logbridge.assembly.notes import Notes, listed
 from logbridge.assembly.twinship import Twin
 from logbridge.events import Note, Outcome
@@ -59,6 +59,9 @@ def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
             openings=_first_few(identity.openings for identity in identities),
             places=_first_few(identity.places for identity in identities),
             pieces=_first_few(identity.pieces for identity in identities),
+            twin_parts=_first_few(
+                [one.part] for one in identities if one.part != identities[0].part
+            ),
             precision=best._identity.precision,
             given_start=best._identity.given_start,
             mixed=sum(map(len, series.values())) > main.points,
@@ -112,36 +115,25 @@ def _retimed(series: Series, convert: _Interpolation) -> Series:
 def _complete(series: dict[str, Series], twin: Twin, convert: _Interpolation, notes: Notes) -> None:
     """Add the twin's own series, and its points beyond either end of the ones that are there."""
     lost = []
-    for name, theirs in twin.run.series.items():
+    for name, theirs in shifted(twin.run.series, twin.offset or 0).items():
         target = twin.names.get(name, name)
         ours = series.get(target) or Series.of(())
-        if twin.offset is None or _on_another_scale(ours, theirs, twin.offset):
+        if twin.offset is None or on_another_scale(ours, theirs):
             lost += [name] if len(theirs) > len(ours) else []
             continue
         low, high = min(ours.steps, default=0), max(ours.steps, default=-1)
-        shifted = [(step + twin.offset, value, time) for step, value, time in theirs]
+        points = list(theirs)
         if validation := series.get(f"val/{target}"):  # event files give both one name
             known = dict(zip(validation.steps, validation.values, strict=True))
-            shifted = [p for p in shifted if not (p[0] in known and agree(p[1], known[p[0]]))]
-        before = [(step, value, convert(time)) for step, value, time in shifted if step < low]
-        after = [(step, value, convert(time)) for step, value, time in shifted if step > high]
+            points = [p for p in points if not (p[0] in known and agree(p[1], known[p[0]]))]
+        before = [(step, value, convert(time)) for step, value, time in points if step < low]
+        after = [(step, value, convert(time)) for step, value, time in points if step > high]
         if added := len(before) + len(after):
             series[target] = Series.of([*before, *ours, *after])
             notes.add(Note(f"a point came from the twin in {twin.run.format} alone", count=added))
     if lost:
         text = f"points that only {twin.run.source} has were left out, as its steps count "
         notes.add(Note(f"{text}differently: {listed(lost)}", warning=True))
-
-
-def _on_another_scale(ours: Series, theirs: Series, offset: int) -> bool:
-    """The same values at other steps, as when one file counts validation in epochs."""
-    shifted = (step + offset for step in theirs.steps)
-    repeats = len(ours) > 0 and all(map(agree, ours.values, theirs.values))
-    return (
-        repeats
-        and any(a != b for a, b in zip(ours.steps, shifted, strict=False))
-        and (len(set(ours.values[: len(theirs)])) > 1 or len(ours) == len(theirs))
-    )
 
 
 def _outcome(main: Run, twins: Sequence[Twin]) -> Outcome | None:

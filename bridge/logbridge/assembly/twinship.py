@@ -1,15 +1,12 @@
 """Whether another file tells of the main file's run, and how their points correspond."""
 
-from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from statistics import median
 from typing import NamedTuple
 
-from logbridge.assembly.agreement import agree, same_history, without_timings
+from logbridge.assembly.agreement import MIN_MOMENTS, agree, same_history, shifted, without_timings
 from logbridge.run import Run, Series
 
-_MIN_MOMENTS = 3
 _LIKE_PACE = 1.2
 
 
@@ -45,20 +42,15 @@ def _comparisons(
 ) -> Iterator[tuple[Mapping[str, Series], bool, int]]:
     """What to compare with the main file, whether by step, and at how many moments to agree.
 
-    Writers of one run may count from 0 or from 1, in steps or in epochs. One point can agree
-    by chance, and each further comparison is another chance.
+    Writers of one run may count from 0 or from 1, in steps or in epochs.
     """
     yield series, True, 1
     yield series, False, 1
     if not main._identity.steps_printed:  # and the other file may have only every fifth epoch
-        yield {name: _one_earlier(one) for name, one in series.items()}, True, _MIN_MOMENTS
+        yield shifted(series, -1), True, MIN_MOMENTS
     # With a date, timings are what tells a rerun with the same seed.
     if main.time_kind in ("unknown", "estimated") and _keep_one_pace(series, main.series):
-        yield without_timings(series), True, _MIN_MOMENTS
-
-
-def _one_earlier(series: Series) -> Series:
-    return replace(series, steps=array("q", (step - 1 for step in series.steps)))
+        yield without_timings(series), True, MIN_MOMENTS
 
 
 def _keep_one_pace(*runs: Mapping[str, Series]) -> bool:

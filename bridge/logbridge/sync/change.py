@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from logbridge._version import __version__
 from logbridge.assembly.history import digest
-from logbridge.events import Attachment, Outcome, ParamValue
+from logbridge.events import Attachment, Note, Outcome, ParamValue
 from logbridge.run import Series
 from logbridge.sinks import Description, StoredRun
 from logbridge.sync.conflicts import refuse_changed_points, refuse_other_dates
@@ -63,7 +63,8 @@ def first_change(plan: Plan, born: int, replaces: Sequence[str]) -> Change:
         places=ours.places,
         own_id=hashed_id(ours.own_id),
         given_id=hashed_id(ours.given_id),
-        part=digest(ours.part, length=6),
+        part=plan.parts[0],
+        twin_parts=plan.parts[1:],
         branch=ours.branch,
         witnesses=witnesses,
         marks=ours.history.marks(witnesses[0]) if witnesses else "",
@@ -147,6 +148,8 @@ def next_change(plan: Plan, match: Match, stored: Mapping[str, Series] | None) -
     places = list(dict.fromkeys([*old.places, *plan.identity.places]))
     keys = keys if len(keys) <= _MAX_KEYS else keys[:8] + keys[8 - _MAX_KEYS :]
     record = replace(record, sealed=False, keys=keys, places=[p for p in places if p in keys])
+    if plan.identity.twin_parts:
+        record = replace(record, twin_parts=sorted({*old.twin_parts, *plan.parts} - {old.part}))
     return Change(
         record, _sealed(record, plan, attachments), points, name, params, tags, attachments
     )
@@ -163,12 +166,14 @@ def _with_points(
 ) -> tuple[Record, Mapping[str, Series]]:
     old = match.record
     mixed = plan.is_mixed_with(old)
-    difference = compare(plan.series, stored, plan.limits, mixed)
+    difference = compare(plan, old, stored)
     if match.partial:  # those points are another log's
         difference.extra.clear()
     if match.lead < 0:
         difference.overlook_missing(plan.loose)
     refuse_changed_points(plan, match, stored, difference, mixed)
+    if difference.is_moved:
+        plan.notes.add(Note("points stand at the steps of the twin file that was imported first"))
     has_own_dates = match.partial and (plan.identity.clock or plan.identity.given_start)
     shift = 0 if has_own_dates else time_shift(plan, old, stored, difference)
     points = missing_series(difference, stored, shift)

@@ -5,13 +5,16 @@ from __future__ import annotations
 import math
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from logbridge.assembly.agreement import agree, pair_series
+from logbridge.assembly.agreement import agree, is_a_timing, pair_series
 from logbridge.run import Series, rises
 from logbridge.sinks import Limits
+from logbridge.sync.alignment import on_stored_steps
+from logbridge.sync.plan import Plan
+from logbridge.sync.record import Record
 
 Key = TypeVar("Key")
 
@@ -33,6 +36,8 @@ class Difference:
     """Positions in the planned series."""
     extra: list[NamedPoint] = field(default_factory=list)
     """Stored points of planned series that the plan does not have."""
+    is_moved: bool = False
+    """Some planned series stand at the stored run's steps, which are not the log's."""
 
     def missing_points(self) -> Iterable[NamedPoint]:
         for name, positions in self.missing.items():
@@ -72,16 +77,21 @@ class Difference:
         return f"{place} is {point.value!r} in the tracker, and {in_log}"
 
 
-def compare(
-    planned: Mapping[str, Series], stored: Mapping[str, Series], limits: Limits, mixed: bool
-) -> Difference:
-    """`mixed` runs were stored from a twin file, under its names and with its rounding."""
+def compare(plan: Plan, record: Record, stored: Mapping[str, Series]) -> Difference:
+    """A run that was stored from a twin file keeps that file's names, steps and rounding."""
+    mixed = plan.is_mixed_with(record)
+    planned: Mapping[str, Series] = plan.series
+    if mixed and plan.has_the_options_of(record):
+        is_known = record.format != plan.run.format and not plan.has_a_file_unknown_to(record)
+        planned = on_stored_steps(planned, stored, is_known=is_known) or planned
     names = pair_series(planned, stored, by_step=True) if mixed else {}
     difference = Difference({names.get(name, name): one for name, one in planned.items()})
+    difference.is_moved = any(one.steps != plan.series[name].steps for name, one in planned.items())
     for name, ours in difference.planned.items():
         missing: Sequence[int] = range(len(ours))
         if theirs := stored.get(name):
-            missing, extra = _compare_series(ours, theirs, limits, mixed)
+            matches = (_any_values if is_a_timing(name) else agree) if mixed else None
+            missing, extra = _compare_series(ours, theirs, plan.limits, matches)
             difference.extra += [NamedPoint(name, theirs.steps[i], theirs.values[i]) for i in extra]
         if missing:
             difference.missing[name] = missing
@@ -111,8 +121,9 @@ def comparable(value: float) -> float | None:
 
 
 def _compare_series(
-    ours: Series, theirs: Series, limits: Limits, mixed: bool
+    ours: Series, theirs: Series, limits: Limits, matches: Callable[[float, float], bool] | None
 ) -> tuple[Sequence[int], Sequence[int]]:
+    """The missing points and the extra ones. Without `matches`, values must be equal."""
     values, held = as_stored(ours.values, limits), as_stored(theirs.values, limits)
     shared = min(len(ours), len(theirs))
     order: Sequence[int] = range(len(ours))
@@ -127,12 +138,14 @@ def _compare_series(
     unclaimed: defaultdict[object, list[int]] = defaultdict(list)
     for at in reversed(range(len(theirs))):
         step = theirs.steps[at]
-        unclaimed[step if mixed else (step, comparable(held[at]))].append(at)
+        unclaimed[step if matches else (step, comparable(held[at]))].append(at)
     missing = []
     for at in order:
         step, value = ours.steps[at], values[at]
-        candidates = unclaimed.get(step if mixed else (step, comparable(value)), [])
-        found = next((i for i in candidates[:-9:-1] if not mixed or agree(value, held[i])), None)
+        candidates = unclaimed.get(step if matches else (step, comparable(value)), [])
+        found = next(
+            (i for i in candidates[:-9:-1] if not matches or matches(value, held[i])), None
+        )
         if found is None:
             missing.append(at)
         elif found == candidates[-1]:
@@ -140,6 +153,10 @@ def _compare_series(
         else:
             candidates.remove(found)
     return sorted(missing), sorted(at for positions in unclaimed.values() for at in positions)
+
+
+def _any_values(ours: float, theirs: float) -> bool:
+    return True
 
 
 def _alike(a: array[float], b: array[float]) -> bool:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from logbridge._version import __version__
-from logbridge.assembly.agreement import same_history
+from logbridge.assembly.agreement import pair_series, same_history
 from logbridge.assembly.history import Relation, digest
 from logbridge.run import Series
 from logbridge.sinks import StoredRun
 from logbridge.sync import overlaps
+from logbridge.sync.alignment import on_stored_steps
 from logbridge.sync.difference import as_stored, comparable
 from logbridge.sync.params import params_differ
 from logbridge.sync.plan import Plan
@@ -122,7 +123,8 @@ def _judge_as_a_whole(
         return Match(stored, record, _lead(relation, plan, record), same_place)
     if ours.given_id is not None or (ours.own_id and record.own_id):
         return None
-    if record.part != digest(ours.part, length=6) and (same_place or record.plan != plan.digest):
+    is_another_part = {record.part, *record.twin_parts}.isdisjoint(plan.parts)
+    if is_another_part and (same_place or record.plan != plan.digest):
         return None
     shares_a_file = not set(ours.pieces).isdisjoint(record.keys)
     if clocks_differ(plan, record, same_place):
@@ -152,9 +154,7 @@ def has_finished(plan: Plan) -> bool:
 def _has_same_id(plan: Plan, record: Record) -> bool:
     ours = plan.identity
     if ours.given_id is not None:
-        return record.given_id == hashed_id(ours.given_id) and record.part == digest(
-            ours.part, length=6
-        )
+        return record.given_id == hashed_id(ours.given_id) and record.part == plan.parts[0]
     return ours.own_id is not None and record.own_id == hashed_id(ours.own_id)
 
 
@@ -204,10 +204,19 @@ def _compare_as_twins(plan: Plan, stored: Mapping[str, Series], record: Record) 
     pairs = same_history(plan.series, stored, by_step=True) or same_history(
         plan.series, stored, by_step=False
     )
+    if not pairs and _were_joined(plan, record):
+        moved = on_stored_steps(plan.series, stored, is_known=False)
+        pairs = pair_series(moved, stored, by_step=True) if moved else None
     if not pairs:
         return None
     surplus = sum(len(plan.series[ours]) - len(stored[theirs]) for ours, theirs in pairs.items())
     return 1 if surplus >= 0 or not record.sealed else -1
+
+
+def _were_joined(plan: Plan, record: Record) -> bool:
+    """One is read from a folder, in which the other's file was found to tell of the same run."""
+    shares_a_file = not set(plan.identity.openings).isdisjoint(record.keys)
+    return shares_a_file and record.format != plan.run.format
 
 
 def _are_twins(a: Match, b: Match) -> bool:

@@ -43,5 +43,5 @@ def may_hold_a_part(plan: Plan, record: Record) -> bool:
 
 
 def holds_a_part(plan: Plan, record: Record, stored: Mapping[str, Series]) -> bool:
-    difference = compare(plan.series, stored, plan.limits, plan.is_mixed_with(record))
+    difference = compare(plan, record, stored)
     return bool(stored) and stored.keys() <= difference.planned.keys() and not difference.extra

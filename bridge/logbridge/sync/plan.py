@@ -54,6 +54,11 @@ class Plan:
             sorted((name, str(value)) for name, value in self.run.params.items()), length=8
         )
 
+    @cached_property
+    def parts(self) -> list[str]:
+        """Digests of which launch or keyed run this is: in its main file, then in twin files."""
+        return [digest(part, length=6) for part in (self.identity.part, *self.identity.twin_parts)]
+
     @property
     def asked_tags(self) -> dict[str, str]:
         keys = (self._tag_names[key] for key in self.run._asked.tags)
@@ -61,6 +66,9 @@ class Plan:
 
     def is_read_like(self, record: Record) -> bool:
         return (record.format, record.decoding) == (self.run.format, self.identity.decoding)
+
+    def has_the_options_of(self, record: Record) -> bool:
+        return (record.decoding, record.naming) == (self.identity.decoding, self.naming)
 
     def is_mixed_with(self, record: Record) -> bool:
         """Whether files of several formats are involved, each with its own names and rounding."""

@@ -44,7 +44,7 @@ def _verify(visit: Visit) -> Result:
 def _fault(plan: Plan, match: Match, stored: Mapping[str, Series]) -> str | None:
     record = match.record
     mixed = plan.is_mixed_with(record)
-    difference = compare(plan.series, stored, plan.limits, mixed)
+    difference = compare(plan, record, stored)
     if record.plan == plan.digest and not match.partial:
         extra = difference.unexplained(record.spare)
     elif match.lead < 0 or mixed or match.partial:  # the stored run rightly has more than this file

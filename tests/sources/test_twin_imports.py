@@ -1,0 +1,132 @@
+"""A console log and its folder are one run, whichever is imported first."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import logbridge
+from places import MlflowPlace, TensorBoardPlace
+
+LOSSES = [0.9134, 0.7421, 0.6218, 0.5533, 0.4871, 0.4419, 0.4102, 0.3877, 0.3615, 0.3391]
+CONSOLE, FOLDER = "exp/train.log", "exp"
+
+either_order = pytest.mark.parametrize("order", [1, -1], ids=["file first", "folder first"])
+
+
+@pytest.fixture(params=["tensorboard", "mlflow"])
+def tracker(request):
+    if request.param == "tensorboard":
+        return Tracker(TensorBoardPlace("runs"), logbridge.Target("tensorboard"))
+    uri = f"sqlite:///{Path('mlflow.db').absolute()}"
+    return Tracker(MlflowPlace(uri, "Default"), logbridge.Target("mlflow", tracking_uri=uri))
+
+
+class Tracker:
+    def __init__(self, place, target):
+        self.place, self.target = place, target
+
+    def send(self, path, **options):
+        return logbridge.import_runs(path, to=self.target, options=logbridge.Options(**options))
+
+    def holds_after(self, *paths):
+        for path in paths:
+            assert (report := self.send(path)).ok, report.results
+        for path in paths:
+            assert {result.action for result in self.send(path).results} == {"unchanged"}
+            assert logbridge.verify(path, to=self.target).ok
+        return self.place.runs()
+
+
+def write(console, name, text):
+    Path(FOLDER).mkdir(exist_ok=True)
+    Path(CONSOLE).write_text("".join(f"{line}\n" for line in console))
+    Path(FOLDER, name).write_text(text)
+
+
+def write_history(epochs, printed):
+    console = (f"Epoch {n}/10 loss: {LOSSES[n - 1]}" for n in printed)
+    write(console, "history.json", json.dumps({"loss": LOSSES[:epochs], "lr": [0.5] * epochs}))
+
+
+def records(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def points(run, name):
+    return sorted((step, round(value, 4)) for step, value, _ in run.series[name])
+
+
+@either_order
+@pytest.mark.parametrize("printed", [range(1, 11), (1, 5, 10)], ids=["all epochs", "some epochs"])
+def test_files_that_count_from_0_and_from_1(tracker, order, printed):
+    write_history(10, printed)
+    [run] = tracker.holds_after(*[CONSOLE, FOLDER][::order])
+    first = 1 if order == 1 else 0
+    assert points(run, "loss") == list(enumerate(LOSSES, first))
+    assert points(run, "lr") == list(enumerate([0.5] * 10, first))
+
+
+def test_a_folder_grows_on_the_steps_of_the_file_that_came_first(tracker):
+    write_history(5, range(1, 6))
+    tracker.send(CONSOLE)
+    assert "steps of the twin file" in str(tracker.send(FOLDER).results[0].notes)
+    write_history(10, range(1, 11))
+    [run] = tracker.holds_after(FOLDER, CONSOLE)
+    assert points(run, "loss") == list(enumerate(LOSSES, 1))
+
+
+def test_true_steps_are_not_mixed_with_line_numbers(tracker):
+    table = "".join(f"{100 * n},{loss},{n / 10}\n" for n, loss in enumerate(LOSSES, 1))
+    write((f"train loss: {loss}" for loss in LOSSES), "m.csv", f"step,train loss,acc\n{table}")
+    tracker.send(CONSOLE)
+    assert "--replace" in tracker.send(FOLDER).results[0].message
+    tracker.send(FOLDER, replace=True)
+    [run] = tracker.holds_after(FOLDER, CONSOLE)
+    assert points(run, "train loss") == [(100 * n, loss) for n, loss in enumerate(LOSSES, 1)]
+
+
+def detectron2_console(losses):
+    return [
+        f"[05/04 10:00:{n:02}] d2.utils.events INFO:  eta: 0:01:00  iter: {20 * n + 19}  "
+        f"total_loss: {loss:.4f}  time: 0.8346  lr: 0.002  max_mem: 3143M"
+        for n, loss in enumerate(losses)
+    ]
+
+
+@either_order
+@pytest.mark.parametrize("launches", [1, 2])
+def test_timings_that_are_averaged_differently(tracker, order, launches):
+    earlier = [*detectron2_console([2.5, 2.25, 2.125]), "nohup: ignoring input"] * (launches - 1)
+    rows = (
+        {"iteration": 20 * n + 19, "time": 0.8113, "total_loss": loss}
+        for n, loss in enumerate(LOSSES)
+    )
+    write([*earlier, *detectron2_console(LOSSES)], "metrics.json", records(rows))
+    runs = tracker.holds_after(*[CONSOLE, FOLDER][::order])
+    run = max(runs, key=lambda run: len(run.series["time"]))
+    assert len(runs) == launches
+    assert points(run, "time") == [
+        (n, 0.8346 if order == 1 else 0.8113) for n in range(19, 200, 20)
+    ]
+
+
+@either_order
+def test_validation_by_epoch_in_one_file_and_by_iteration_in_the_other(tracker, order):
+    console, rows = [], []
+    for epoch, loss in enumerate(LOSSES, 1):
+        header = f"2023/06/09 21:{epoch:02}:00 - mmengine - INFO - Epoch"
+        console += [
+            f"{header}(train) [{epoch}][5/5]  lr: 9.9703e-04  eta: 0:01:00  time: 6.0100  "
+            f"data_time: 0.0110  loss: {loss}",
+            f"{header}(val) [{epoch}][2/2]  accuracy/top1: {epoch}.2500",
+        ]
+        training = {"lr": 0.000997027027, "data_time": 0.011, "loss": loss, "time": 6.01}
+        rows += [
+            {**training, "epoch": epoch, "step": 5 * epoch},
+            {"accuracy/top1": epoch + 0.25, "step": epoch},
+        ]
+    write(console, "scalars.json", records(rows))
+    [run] = tracker.holds_after(*[CONSOLE, FOLDER][::order])
+    length = 5 if order == 1 else 1
+    assert points(run, "accuracy/top1") == [(length * n, n + 0.25) for n in range(1, 11)]
