@@ -24,6 +24,12 @@ def test_detectron2_evaluates_a_second_model_at_the_same_step(read):
     assert "bbox/AP (3)" not in run.series
 
 
+@pytest.mark.parametrize(("period", "step"), [(30, 29), (40, 39), (1000, 39), (0, 39)])
+def test_detectron2_evaluates_between_two_logged_iterations(read, period, step):
+    [run] = read(f"  EVAL_PERIOD: {period}\n{d2_trained(19)}{d2_evaluated(31)}{d2_trained(39)}")
+    assert curve(run, "bbox/AP") == [(step, 31)]
+
+
 def test_each_detectron2_launch_has_its_own_first_data_set(read):
     launch = "INFO: Starting training from iteration 0\n" + d2_trained(19, "0:00:00")
     runs = read("".join(launch + d2_evaluated(30 + n, f"fold{n}") for n in (1, 2)))
@@ -46,6 +52,48 @@ def test_a_later_launchs_evaluation_is_no_point_of_the_run_before(read):
     [run] = read(logged(0, 0, 97) + "* Acc@1 11.5\nNamespace(eval=True)\n* Acc@1 81.5\n")
     assert [name for name in run.series if "Acc" in name] == ["Acc@1"]
     assert curve(run, "Acc@1") == [(97, 11.5)]
+
+
+def evaluated(epoch, result=""):
+    line = "Test:  [{}/9]  eta: 0:00:05  loss: 9.5 ({})  time: 0.25  max mem: 12\n"
+    batches = line.format(0, 9.5) + line.format(8, f"0.{epoch}5")
+    return logged(epoch, 0, 97) + batches + result.format(epoch)
+
+
+def test_an_evaluation_with_no_result_gives_its_last_averages(read):
+    [run] = read("".join(map(evaluated, range(3))))
+    assert curve(run, "val/loss") == [(97, 0.05), (195, 0.15), (293, 0.25)]
+    assert sorted(run.series) == ["epoch", "loss", "val/loss"]
+
+
+@pytest.mark.parametrize("epochs", [0, 2])
+def test_averages_wait_for_a_result_that_may_still_come(read, epochs):
+    summed = "".join(evaluated(n, "* loss 1.{}\n") for n in range(epochs))
+    [run] = read(summed + evaluated(epochs))
+    assert [value for name in run.series if "val" in name for _, value in curve(run, name)] == [
+        1 + n / 10 for n in range(epochs)
+    ]
+
+
+def test_a_scripts_own_results_stand_at_the_end_of_their_epoch(read):
+    [run] = read("".join(logged(n, 0, 97) + f"Val AUC: 0.7{n}1\n" for n in range(3)))
+    assert curve(run, "Val AUC") == [(97, 0.701), (195, 0.711), (293, 0.721)]
+    assert not any(note.warning for note in run.notes)
+
+
+def test_a_scripts_own_results_amid_epochs_are_warned_of(read):
+    lines = (logged(n, i) + f"mix loss: 0.7{n}{i}1\n" for n in range(4) for i in (0, 50, 97))
+    [run] = read("".join(lines))
+    assert "mix loss" not in run.series
+    assert any(note.warning and "mix loss" in note.text for note in run.notes)
+
+
+def test_mmseg_evaluates_on_its_next_training_line(read):
+    line = "- mmseg - INFO - Iter [{}/8000]\tlr: 0.1, eta: 2:03:04, data_time: 0.1, loss: {}\n"
+    printed = ((3900, 0.7), (3950, 0.6), (500, "0.5, aAcc: 0.81, mIoU: 0.41"), (4050, 0.4))
+    [run] = read("".join(line.format(*one) for one in printed))
+    assert curve(run, "mIoU") == [(4000, 0.41)]
+    assert curve(run, "loss") == [(3900, 0.7), (3950, 0.6), (4000, 0.5), (4050, 0.4)]
 
 
 def test_torchvisions_segmentation_results(read):

@@ -385,6 +385,15 @@ def test_a_yolo_result_that_the_rest_of_its_bar_follows(read):
     assert points(run)["mAP50-95"] == [[1, "0.5"]]
 
 
+@pytest.mark.parametrize(("row", "box"), [("0.8 0.6 0 67", [[0, "0.8"]]), ("0.8 0.6 0", None)])
+def test_yolov5_rows_that_the_terminal_has_cut(read, row, box):
+    header = "Epoch gpu_mem box obj cls labels img_size\n"
+    validation = "  Class  Images  Labels  P  R  m\n" + yolo_result(0.5)
+    [run] = read(f"{header}0/9 1G {row}\n{header}1/9 1G 0.7 0.5 0 67 640\n{validation}")
+    assert points(run)["box"] == [*(box or []), [1, "0.7"]]
+    assert points(run)["mAP@.5:.95"] == [[1, "0.5"]]
+
+
 def test_a_yolov5_header_that_the_terminal_has_cut(read):
     header = "  Class  Images  Targets  P  R  mAP@.5\n"
     [run] = read("Epoch gpu_mem box obj cls\n0/9 1G 0.8 0.6 0\n" + header + yolo_result(0.5))

@@ -54,6 +54,18 @@ def test_it_is_read_as_home_made(read, text):
     assert (run.format, curve(run)) == ("generic-console", LOSSES)
 
 
+def test_iterations_within_epochs_are_not_nanogpts(read):
+    line = "[Epoch {}] iter {}: loss 0.{}, time 12.5ms\n"
+    [run] = read("".join(line.format(n // 3, n % 3, 9 - n) for n in range(9)))
+    assert list(curve(run)) == list(range(9))
+
+
+def test_two_models_are_no_hosts(read):
+    [run] = read(each("resnet18: epoch {n} loss {loss}\nvgg16: epoch {n} loss {other}"))
+    assert curve(run) == LOSSES
+    assert curve(run, "vgg16/loss") == {n: loss + 5 for n, loss in LOSSES.items()}
+
+
 def test_meters_that_are_spelled_otherwise(read):
     [run] = read(each("Epoch: [0] [{n}/100] eta: 0:01:02 lr: 0.001 loss={loss}"))
     assert curve(run) == LOSSES
@@ -76,6 +88,7 @@ def test_ranks_that_follow_one_another_all_count(read):
         "{n} [D loss: {loss}] [G loss: {other}]",
         "Epoch [{part}/4], Step [{n}/500], Loss: {loss}",
         "[{n}]\tvalidation_0-logloss:{loss}",
+        "[{n}]\tvalid_0's auc: {loss}",
         "train Loss: {loss}",
     ],
 )

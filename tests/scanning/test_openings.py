@@ -391,3 +391,17 @@ def test_a_hosts_date_is_not_the_start_of_a_run_with_clocks(read):
     rows = (f"2021-03-15 18:0{n}:01 INFO {line}\n" for n, line in enumerate(STEPS.splitlines(), 1))
     [run] = read(f"Mon Mar 15 10:00:05 PST 2021\n{''.join(rows)}")
     assert began(run) == "2021-03-15 18:01:01"
+
+
+def test_a_frameworks_last_words_date_its_run(read):
+    epochs = "".join(f"epoch 00{n} | loss 0.{n} | num_updates {n}00\n" for n in (1, 2))
+    done = "2021-03-15 09:30:07 | INFO | fairseq_cli.train | done training in 6.1 seconds\n"
+    [run] = read(epochs + done)
+    assert run.end == datetime(2021, 3, 15, 9, 30, 7, tzinfo=UTC).timestamp()
+
+
+def test_a_scripts_own_line_with_a_loss_dates_a_frameworks_run(read):
+    batch = "Epoch: [{}]  [0/98]  eta: 0:01:00  loss: 2.5 (3)\n"
+    summary = "2021-03-15 09:30:07 Averaged stats: loss: 2.5 (3)\n"
+    [run] = read(batch.format(0) + summary + batch.format(1))
+    assert began(run) == "2021-03-15 09:30:07"

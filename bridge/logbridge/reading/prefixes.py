@@ -25,12 +25,15 @@ _UNMISTAKABLE = (
 )
 _TURN = r"ep|epoch|episode|it|iter|iteration|step|batch|round|fold|seed|stage|phase"
 _NO_TURN = rf"(?!(?:(?:\w*_)?(?:{_TURN})[-_]?(?!0\d)\d++|\d{{4}}-\d\d-\d\d)[: ])"
+_NO_MODEL = (
+    r"(?![\w.-]{0,80}?(?:[a-z]net|resnext|vgg|bert|gpt|yolo|llama|lstm|model)|vit|cnn|mlp|rnn|gru)"
+)
 _A_VALUE = r" *+-?\d++\.\d++(?![.\d])"  # as in `top1: 0.5`
 # These look like a log's own text, so they count only when a few of them begin every line.
 _IF_EVERYWHERE = (
     rf"{_NO_TURN}(?P<rank>[a-z][\w.-]{{0,80}}[-_]\d{{1,4}}) +\|(?: |$)",  # docker compose
     r" {0,4}(?P<rank>\d{1,5}):(?: |$)",  # srun --label
-    rf"{_NO_TURN}(?P<rank>(?=[\w.-]*\d)[a-z\d][\w.-]{{2,80}}):(?: |$)",  # pdsh
+    rf"{_NO_TURN}{_NO_MODEL}(?P<rank>(?=[\w.-]*\d)[a-z\d][\w.-]{{2,80}}):(?: |$)",  # pdsh
 )
 _ANY_UNMISTAKABLE = re.compile(
     r"\n(?:\d{4}-\d\d-\d\dT|[A-Z][a-z]{2} [ \d]\d \d\d:|\[(?:pod/|rank|default|trainer|worker|\d+,)"

@@ -97,6 +97,10 @@ class Dated(NamedTuple):
         return bool(compiled(_LEVEL).search(self.line.text, 0, 150))
 
     @property
+    def has_a_loss(self) -> bool:
+        return bool(compiled(r"\bloss: \d").search(self.line.text, self.at))
+
+    @property
     def is_logged(self) -> bool:
         """By a logger, or by `date`."""
         return self.has_level or bool(compiled(_WEEKDAY).match(self.line.text))

@@ -21,11 +21,13 @@ from logbridge.scanning.dates import Clocks
 from logbridge.scanning.epochs import GlobalSteps
 from logbridge.scanning.frame import FINISHED, Decoder, scan
 from logbridge.scanning.labels import Labels
-from logbridge.scanning.numbers import labelled, number
+from logbridge.scanning.numbers import compiled, labelled, number
 from logbridge.scanning.patterns import COUNTERS, Engine, LinePattern
 from logbridge.sources import Confidence, Line, Log, Source
 
 _NOT_SERIES = {*COUNTERS, "pairs", "timestamp", "elapsed"}
+# It can pass for a logging header, and our formats' steps never start again.
+_WITHIN_AN_EPOCH = r"(?i)\bepoch\W{0,3}\d++(?:/\d++)?\W{1,4}(?:iter|step)\b"
 _TEXTS = ("name", "summary", "steps", "times")
 _PATTERNS = ("lines", "validation", "signs", "launch", "finished")
 
@@ -59,13 +61,16 @@ class Declaration:
             summary=self.summary,
             steps=self.steps if _fields(self) & {"step", "epoch"} else "the order of the lines",
             times=self.times,
-            detect=lambda log: confidence if self.recognises(log) else Confidence.NONE,
+            detect=lambda log: (
+                confidence if self.recognises(log, is_users=is_users) else Confidence.NONE
+            ),
             decode=lambda log: scan(log, DeclaredDecoder(self, is_users=is_users)),
         )
 
-    def recognises(self, log: Log) -> bool:
+    def recognises(self, log: Log, *, is_users: bool) -> bool:
         signs = (sign for sign in self.signs or self.lines if sign.keyword in log.head_text)
-        return any(sign.read(line.text) is not None for sign in signs for line in log.head)
+        signed = (one.text for sign in signs for one in log.head if sign.read(one.text) is not None)
+        return any(is_users or not compiled(_WITHIN_AN_EPOCH).search(text) for text in signed)
 
 
 def declare(table: Mapping[str, Any], engine: Engine = re.compile) -> Declaration:

@@ -69,6 +69,8 @@ class Decoder:
     counts_epochs = False
     """Its steps are epochs, so a script's own prints can stand at the `epoch` under way."""
     epoch: int | None = None
+    is_between_epochs = False
+    """The latest step was an epoch's last, so a script's own prints can stand there."""
     heading: Line | None = None
     """The first line of the record that is being read, whose clock dates its other lines."""
     clocks: Clocks
@@ -215,7 +217,8 @@ class _Frame:
             line, taken = line._replace(text=glued), False
         is_placed = step is not None or decoder.counts_epochs
         if not taken and (is_placed or any(sign in line.text for sign in _OF_A_TRAINING)):
-            for event in self._leftovers.watch(line, step, is_sure=decoder.counts_epochs):
+            is_sure = decoder.counts_epochs or decoder.is_between_epochs
+            for event in self._leftovers.watch(line, step, is_sure=is_sure):
                 yield from self.take(event, line._replace(text=" "))  # its clock dates no bar
 
     def overhear(self, line: Line, *, taken: bool) -> Iterator[Event]:
@@ -224,7 +227,8 @@ class _Frame:
             self._crashes.watch_glued(line)
         else:
             yield from self._between_records(line)
-        if self._needs_date and (not taken or self._step is None or "CANCELLED" in line.text):
+        is_an_ending = self._finished or "CANCELLED" in line.text
+        if self._needs_date and (not taken or self._step is None or is_an_ending):
             self._openings.overhear(line)
 
     def _between_records(self, line: Line) -> Iterator[Event]:

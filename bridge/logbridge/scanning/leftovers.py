@@ -68,7 +68,8 @@ class Leftovers:
             return []
         name, gap = result
         kind = Kind(found.lead, name, is_named=bool(found.values))
-        if step is None:  # so it is printed as an epoch begins, or it measures the untrained model
+        # It is printed as an epoch begins or amid one, or it measures the untrained model.
+        if step is None or not is_sure:
             self.asides.rule_out(kind)
         epochs = (value(printed[at.gap]) for c, at in found.counters.items() if c.role == "epoch")
         epoch, sightings = next(epochs, None), self._sightings[kind]
@@ -122,7 +123,7 @@ def _is_another_training(kind: Kind, sightings: list[_Sighting], first_rows: lis
     """Before or after the framework's, with counts of its own, and no recap."""
     compared = (one._replace(nearby=one.nearby + first_rows) for one in sightings[:_MIN_EPOCHS])
     new = [one for one in compared if not _is_quoted(one)]
-    return len(new) == _MIN_EPOCHS and (_has_epochs(new) or _is_a_loss_apart(kind, new))
+    return len(new) == _MIN_EPOCHS and (_has_epochs(new) or _is_a_curve_apart(kind, new))
 
 
 def _has_epochs(sightings: list[_Sighting]) -> bool:
@@ -131,7 +132,7 @@ def _has_epochs(sightings: list[_Sighting]) -> bool:
     return len(epochs) == len(sightings) and min(rises) == max(rises) > 0
 
 
-def _is_a_loss_apart(kind: Kind, sightings: list[_Sighting]) -> bool:
+def _is_a_curve_apart(kind: Kind, sightings: list[_Sighting]) -> bool:
     """It keeps changing while the framework's step stands still."""
     counts = [one.counts for one in sightings if one.counts is not None]
     differ = len(counts) == len({one.printed for one in sightings}) == len(sightings)
@@ -139,7 +140,9 @@ def _is_a_loss_apart(kind: Kind, sightings: list[_Sighting]) -> bool:
         return False
     counts_on = all(before < after for before, after in pairwise(counts))
     is_a_loss = "loss" in kind.name.lower() and vocabulary.phase(kind.lead) not in ("val", "test")
-    return (counts_on and is_a_loss) or _is_of_training(kind)
+    numbers = [value(one.printed) for one in sightings]
+    improves = sorted(numbers) in (numbers, numbers[::-1])  # as a boosted model's score does
+    return (counts_on and (is_a_loss or improves)) or _is_of_training(kind)
 
 
 def _counts(found: Labels, printed: list[str]) -> tuple[float, ...] | None:

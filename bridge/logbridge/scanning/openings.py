@@ -56,7 +56,8 @@ class Openings:
             self._candidates = [(one, "before") for one in heard]
             self._usual, self._tries = {one.wording for one in self._heard}, _MAX_TRIES
         elif self._tries > 0:  # by now a script may print dated data at every step
-            self._candidates += ((one, "during") for one in self._heard if one.has_level)
+            own = (one for one in self._heard if one.has_level or one.has_a_loss)
+            self._candidates += ((one, "during") for one in own)
             self._tries -= len(self._heard)
         elif self._has_times_of_day:  # a job may be resumed days later, and announce nothing
             again = (one for one in self._heard if one.wording in self._usual)

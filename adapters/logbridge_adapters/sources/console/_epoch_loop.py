@@ -19,10 +19,11 @@ class EpochLoop(Decoder):
         self._evaluations = Evaluations()
 
     def relaunched(self) -> None:
-        self._epochs.latest = None
+        self._epochs.latest, self.is_between_epochs = None, False
 
     def trained(self, epoch: int, batch: int, batches: int, values: Mapping[str, float]) -> Row:
         self._evaluations.trained()
+        self.is_between_epochs = batch >= batches - 1
         return Row(self._epochs.step(epoch, batch, batches), {**values, "epoch": epoch})
 
     def validated(self, values: Mapping[str, float], group: str = "") -> Event:

@@ -41,10 +41,8 @@ class OpenMMLab(Decoder):
         elif found := compiled(_METRICS).search(text):
             values = _values(text[found.end() :])
             epoch = int(found["epoch"]) if found["epoch"] else None
-            if "aAcc" in values and self._is_saved and not (found["mode"] or epoch):
-                # Some releases of mmseg print an evaluation so, and count its batches.
-                yield Row(self._iteration or 0, values)
-                self._is_saved = False
+            if "aAcc" in values and self._iteration and not (found["mode"] or epoch):
+                yield self._in_place_of_training(values, self._iteration, int(found["done"]))
             elif found["mode"] == "train" and not (found["total"] or " eta: " in text):
                 yield from self._evaluation(values, epoch, "val")  # as MMCV 0.x mislabels it
             elif found["mode"] in (None, "train"):
@@ -72,6 +70,13 @@ class OpenMMLab(Decoder):
         self._iteration = done if epoch is None else self._epochs.step(epoch, done, total)
         self._stride = self._iteration - before
         yield Row(self._iteration, values if epoch is None else {**values, "epoch": epoch})
+
+    def _in_place_of_training(self, values: dict[str, float], latest: int, printed: int) -> Row:
+        """Some releases of mmseg put an evaluation on the next training line, with its batches."""
+        due = latest if self._is_saved else latest + self._stride
+        self._iteration = printed if latest < printed <= due else due
+        self._is_saved = False
+        return Row(self._iteration, values)
 
     def _evaluation(
         self, values: dict[str, float], epoch: int | None, mode: str

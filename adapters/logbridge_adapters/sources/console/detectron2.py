@@ -11,6 +11,7 @@ from logbridge_adapters.sources.console._evaluations import Evaluations
 
 _TRAINING = r"utils\.events\b.{0,80}?\biter: (\d{1,18})\s"
 _CHECKPOINT = r"Saving checkpoint to \S*model_(\d{1,18})\.pth"
+_PERIOD = r"\bEVAL_PERIOD: (\d{1,12})\b"
 _DATASET = r"Evaluation results for (\S++) in csv format"
 
 
@@ -24,6 +25,8 @@ class Detectron2(Decoder):
         """Known once training has reached it."""
         self._saved: int | None = None
         """The iteration of a checkpoint since the latest training line."""
+        self._logged: int | None = None
+        self._period = 0
         self._results: dict[str, float] = {}
         self._first_dataset = self._dataset = self._task = ""
         self._names: list[str] = []
@@ -40,6 +43,9 @@ class Detectron2(Decoder):
             values = colon_pairs(text[found.end() :])
             if values.keys() == {"max_mem"}:
                 return  # printed on the way out of a crash in the first iteration
+            due, self._logged = self._due(), step
+            if due is not None and due < step:
+                yield from self._evaluated(due)
             yield Row(step, values)
             yield from self._evaluated(step)
             self._evaluations.trained()
@@ -51,13 +57,16 @@ class Detectron2(Decoder):
                 yield FINISHED
         elif "Rank of current process" in text:
             yield from self.finish()
-            self._last_step = None
+            self._last_step, self._logged, self._period = None, None, 0
             yield Launch()
+        elif found := compiled(_PERIOD).search(text):
+            self._period = int(found[1])
         elif text.endswith("Exception during training:"):
             self._crash = Crashes()
         elif "Starting training from iteration " in text:
             self._crash = None
             yield from self.finish()
+            self._logged = None
             if "iteration 0" in text:
                 self._first_dataset = ""
                 yield Launch(afresh=True)
@@ -79,6 +88,12 @@ class Detectron2(Decoder):
         elif self._results:
             self._results = {}
             yield Note("evaluation results that no iteration follows were left out")
+
+    def _due(self) -> int | None:
+        """The config's next evaluation, which may fall between two logged iterations."""
+        if self._logged is None or not self._period:
+            return None
+        return self._logged + self._period - (self._logged + 1) % self._period
 
     def _read_results(self, text: str) -> None:
         cells = text.split(",")

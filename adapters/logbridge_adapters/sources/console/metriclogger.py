@@ -1,6 +1,6 @@
 """The `MetricLogger` of torchvision's references, which DeiT, DETR, MAE and DINO copied."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from logbridge.events import Event, Launch
 from logbridge.scanning.frame import FINISHED
@@ -10,7 +10,7 @@ from logbridge.sources import Confidence, Line, Log, Source
 from logbridge_adapters.sources.console._epoch_loop import STEPS, EpochLoop, averaged
 
 _TRAINING = rf"Epoch:? ?\[(\d{{1,9}})(?:/\d++)?\]:?\s++\[ *+{COUNTER}\]\s++(?=eta: )"
-_EVALUATING = r"(?i)\b(?:test|val|eval)[^\[]{0,40}+(?:\[\d++\]\s++)?\[ *+\d++/\d++\]\s++eta: "
+_EVALUATING = rf"(?i)\b(?:test|val|eval)[^\[]{{0,40}}+(?:\[\d++\]\s++)?\[ *+{COUNTER}\]\s++eta: "
 _RESULT = r"(?:^|\s)(?:\*|Test:( EMA)?) ++(?=(?:[A-Za-z][\w@-]*+|Acc@1 =) ++[\dn])"
 _RESULT_PAIR = rf"({NAME}(?: {NAME}){{0,2}}?)(?: =|:)? ++({NUMBER})"
 _COCO = (
@@ -31,19 +31,27 @@ class MetricLogger(EpochLoop):
         self._is_evaluating = False
         self._result: dict[str, float] = {}
         self._task = "coco"
+        self._averages: dict[str, float] = {}
+        """Those of an evaluation's last batch, for a script that prints no result below it."""
+        self._prints_results: bool | None = None
 
     def read(self, line: Line) -> Iterator[Event]:
         text, is_evaluation = line.text, compiled(_EVALUATING).search
         # The logger itself can be called `eval_linear`.
-        if is_evaluation(text) and is_evaluation(without_header(text)):
+        if (found := is_evaluation(text)) and is_evaluation(without_header(text)):
             self._is_evaluating, self._result = True, {}
+            if int(found[1]) == 0:
+                yield from self._unsummed()
+            if int(found[1]) == int(found[2]) - 1 and line.ending:
+                self._averages = _averages(text[found.end() :])
         elif found := compiled(_TRAINING).search(text):
             self._is_evaluating = False
+            yield from self._unsummed()
             values = colon_pairs(compiled(_BRACKETS).sub("", text[found.end() :]))
             yield self.trained(int(found[1]), int(found[2]), int(found[3]), values)
         elif found := compiled(_RESULT).search(text):
-            printed = compiled(_RESULT_PAIR).findall(text, found.end())
-            values = {name: value for name, n in printed if (value := number(n)) is not None}
+            pairs = compiled(_RESULT_PAIR).findall(text, found.end())
+            values = {name: value for name, n in pairs if (value := number(n)) is not None}
             if values and values != self._result:  # each process may print it
                 self._result = values
                 yield self.validated(values, "EMA/" if found[1] else "")
@@ -61,7 +69,32 @@ class MetricLogger(EpochLoop):
         elif "Start training" in text:
             yield Launch()
         elif compiled(r"Training time \d").search(text):
+            yield from self._unsummed()
             yield FINISHED
+
+    def validated(self, values: Mapping[str, float], group: str = "") -> Event:
+        self._averages, self._prints_results = {}, True
+        return super().validated(values, group)
+
+    def relaunched(self) -> None:
+        super().relaunched()
+        self._averages = {}
+
+    def finish(self) -> Iterator[Event]:
+        if self._prints_results is False:  # or else the result may be still to come
+            yield from self._unsummed()
+
+    def _unsummed(self) -> Iterator[Event]:
+        averages, self._averages = self._averages, {}
+        if averages and not self._prints_results:
+            self._prints_results = False
+            yield super().validated(averages)
+
+
+def _averages(text: str) -> dict[str, float]:
+    """Timings have none."""
+    meters = (cell for cell in compiled(r"\t|  ++").split(text) if cell.endswith(")"))
+    return colon_pairs(averaged("  ".join(meters)))
 
 
 def detect(log: Log) -> Confidence:

@@ -115,13 +115,19 @@ class Yolo(Decoder):
             yield Note(text, count=lost, warning=True)
 
     def _trained(self, epoch: int, cells: str, line: Line) -> Redraw | Note:
-        if len(cells.split()) != len(self._training) and line.ending:
+        if line.ending and not self._fits(cells, line.text):
             return Note("a row does not fit its header", line.number, warning=True)
         self._epoch, self._upcoming = epoch, None
         self._gaps.trained(epoch)
         is_cut = self._has_validation_headers and line.text.rstrip().endswith(":")
         self._amid_epoch = is_cut or bool(compiled(_UNFINISHED).search(line.text))
         return Redraw(epoch, partial(_values, self._training, cells), "100%" in line.text)
+
+    def _fits(self, cells: str, text: str) -> bool:
+        """A narrow terminal may cut the row amid its sizes, which are no points."""
+        last_and_lacking = self._training[len(cells.split()) - 1 :]
+        is_cut = text.rstrip().endswith(cells) and _SIZES.issuperset(last_and_lacking)
+        return len(last_and_lacking) == 1 or (len(last_and_lacking) > 1 and is_cut)
 
     def _result(self, epoch: int, cells: str, line: Line) -> Row | Note:
         if len(cells.split()) != len(self._validation) and line.ending:
@@ -150,7 +156,8 @@ def _validation_names(header: str) -> list[str]:
 def _completed(names: list[str]) -> list[str]:
     """A terminal of 80 columns cuts the header, which is a bar's label, and not the results."""
     fitting = [one.split() for one in _YOLOV5_SCORES if one.startswith(" ".join(names[2:]))]
-    return names[:2] + fitting[0] if len(fitting) == 1 else names
+    is_cut = fitting and names[4:]
+    return names[:2] + fitting[-1 if names[1] == "Instances" else 0] if is_cut else names
 
 
 def _usual_validation(losses: Sequence[str]) -> list[str]:
