@@ -12,7 +12,7 @@ from logbridge.reading.clocks import parse_time
 from logbridge.reading.settings import read_settings, sibling_params
 from logbridge.reading.values import as_number, as_step
 from logbridge.sources import Confidence, Location, Log, Source
-from logbridge_adapters.sources.structured._tables.json import json_document
+from logbridge_adapters.sources.structured._tables.json import json_document, member
 
 _OPENING = r'\{\s*+"[^"\n]{1,500}+":\s*+\{\s*+"(?:steps|timestamps|values)":\s*+\['
 _OUTCOMES: dict[str, Outcome] = {
@@ -50,7 +50,7 @@ def decode(log: Log) -> Iterator[Event]:
 
 
 def _rows(name: str, lists: Any, notes: list[Note]) -> Iterator[Row]:
-    steps, times, values = (_part(lists, key, list) for key in ("steps", "timestamps", "values"))
+    steps, times, values = (member(lists, key, list) for key in ("steps", "timestamps", "values"))
     taken = 0
     for step, time, value in zip(steps, chain(times, repeat(None)), values, strict=False):
         # NumPy's scalars are stored as {"py/object": …, "value": 0.5}.
@@ -63,18 +63,13 @@ def _rows(name: str, lists: Any, notes: list[Note]) -> Iterator[Row]:
 
 
 def _facts(run: Mapping[str, Any], number: str) -> Iterator[Event]:
-    experiment = _part(run, "experiment", dict).get("name")
+    experiment = member(run, "experiment", dict).get("name")
     yield Start(time=_utc(run.get("start_time")), name=experiment and f"{experiment}-{number}")
-    tags = {"command": run.get("command"), "host": _part(run, "host", dict).get("hostname")}
+    tags = {"command": run.get("command"), "host": member(run, "host", dict).get("hostname")}
     yield Tags({f"sacred.{name}": str(value) for name, value in tags.items() if value})
-    trace = _part(run, "fail_trace", list)
+    trace = member(run, "fail_trace", list)
     error = str(trace[-1]).strip() if trace else None
     yield End(_OUTCOMES.get(str(run.get("status"))), _utc(run.get("stop_time")), error=error)
-
-
-def _part(parent: Any, key: str, kind: type) -> Any:
-    value = parent.get(key) if isinstance(parent, dict) else None
-    return value if isinstance(value, kind) else kind()
 
 
 def _utc(text: object) -> float | None:

@@ -101,6 +101,12 @@ def head_document(text: str) -> Any:
         return None
 
 
+def member(parent: Any, key: str, kind: type) -> Any:
+    """An empty one of its kind, if the document is not as expected."""
+    value = parent.get(key) if isinstance(parent, dict) else None
+    return value if isinstance(value, kind) else kind()
+
+
 def _shallow(document: Any) -> Any:
     """How deep the parser itself goes depends on the version of Python."""
     level = [document]

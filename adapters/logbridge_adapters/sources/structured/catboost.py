@@ -1,0 +1,75 @@
+"""CatBoost's `catboost_info`. Its tables and event files repeat `catboost_training.json`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from logbridge.errors import InputError
+from logbridge.events import End, Event, Note, Row, Start
+from logbridge.reading.values import as_number, as_step
+from logbridge.sources import Confidence, Location, Log, Source
+from logbridge_adapters.sources.structured._tables.json import json_document, member
+
+_FILE = "catboost_training.json"
+_OWN_ENTRY = rf"{_FILE}|(?:learn|test)(?:\d*|_error\.tsv)|time_left\.tsv|meta\.tsv|tmp|\..*"
+
+
+def detect(log: Log) -> Confidence:
+    text = log.head_text
+    ours = re.match(r'\{\s*+"meta":', text) and '"learn_metrics"' in text
+    return Confidence.CERTAIN if ours else Confidence.NONE
+
+
+def decode(log: Log) -> Iterator[Event]:
+    document, damage = json_document(log.text())
+    if not (meta := member(document, "meta", dict)):
+        raise InputError("it has no `meta`, which names CatBoost's metrics")
+    yield from filter(None, [damage])
+    if (folder := log.location.parent).name == "catboost_info":
+        yield Start(name=folder.parent.name or None)
+    names, step = _names(meta), None
+    for record in member(document, "iterations", list):
+        step = as_step(record.get("iteration")) if isinstance(record, dict) else None
+        if step is None:
+            yield Note("a record with no iteration was skipped", warning=True)
+            continue
+        printed = (
+            (name, as_number(value))
+            for data, metrics in names.items()
+            for name, value in zip(metrics, member(record, data, list), strict=False)
+        )
+        values = {name: value for name, value in printed if value is not None}
+        yield Row(step, values, elapsed=as_number(record.get("passed_time")))
+    if step is not None and step + 1 == meta.get("iteration_count"):
+        yield End("finished")
+
+
+def _names(meta: dict[str, Any]) -> dict[str, list[str]]:
+    """For each data set, the names of the values in its lists."""
+    return {
+        str(data): [
+            f"{data}/{member(metric, 'name', str)}"
+            for metric in member(meta, f"{kind}_metrics", list)
+        ]
+        for kind in ("learn", "test")
+        for data in member(meta, f"{kind}_sets", list)
+    }
+
+
+def run_folder(location: Location) -> Location | None:
+    """`train_dir` can be a folder with other logs too."""
+    entries = (entry.name for entry in location.parent.iterdir())
+    ours = location.name == _FILE and all(re.fullmatch(_OWN_ENTRY, name) for name in entries)
+    return location.parent if ours else None
+
+
+SOURCE = Source(
+    name="catboost-json",
+    summary="CatBoost's catboost_info folder (catboost_training.json)",
+    steps="`iteration`, which counts from 0",
+    times="`passed_time`, as an estimate",
+    detect=detect,
+    decode=decode,
+    folder=run_folder,
+    owns_folder=True,
+)
