@@ -17,7 +17,7 @@ _OWN_ENTRY = rf"{_FILE}|(?:learn|test)(?:\d*|_error\.tsv)|time_left\.tsv|meta\.t
 def detect(log: Log) -> Confidence:
     text = log.head_text
     ours = re.match(r'\{\s*+"meta":', text) and '"learn_metrics"' in text
-    return Confidence.CERTAIN if ours else Confidence.NONE
+    return Confidence.CERTAIN if ours or log.location.name == _FILE else Confidence.NONE
 
 
 def decode(log: Log) -> Iterator[Event]:
