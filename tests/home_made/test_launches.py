@@ -270,10 +270,17 @@ def test_an_argument_dump_numbers_the_lines_anew(read):
     assert [list(curves(run)["loss"]) for run in read(launch * 2)] == [[*range(1, 10)]] * 2
 
 
-@pytest.mark.parametrize("prompt", [r"(.venv) PS C:\work> ", r"D:\work>", "ann@mac work % "])
+@pytest.mark.parametrize(
+    "prompt", [r"(.venv) PS C:\work> ", r"D:\work>", "ann@mac work % ", "+ srun "]
+)
 def test_a_command_under_other_shells_prompts_is_a_launch(read, prompt):
     launches = (f"{prompt}python {name}.py\n" + thrice("step {n} loss {loss}") for name in "ab")
     assert [curves(run) for run in read("".join(launches))] == [{"loss": LOSS}] * 2
+
+
+def test_a_command_that_powershells_error_quotes_is_no_launch(read):
+    quoted = "+ python fit.py *>&1 | Out-File log.txt\n"
+    assert len(read((thrice("step {n} loss {loss}") + quoted) * 2)) == 1
 
 
 def test_launches_that_began_in_the_same_minute_keep_their_order(read):

@@ -349,3 +349,13 @@ def test_keras_rl_counts_intervals_and_not_each_ones_episodes(read):
         "33{n} episodes - episode_reward: {acc} [-37.000, 92.000] - loss: {loss}"
     )
     assert curves(read(thrice(interval))[0]) == {"episode_reward": ACC, "loss": LOSS}
+
+
+def test_darts_names_nothing_but_its_phase(read):
+    training = "07/30 04:31:27 PM train {n:03} {v:e} 6.250000 39.062500"
+    after = "07/30 04:40:01 PM valid 000 1.234207e+00 52.000000 94.000000\n"
+    after += "07/30 04:40:09 PM valid_acc 5{e}.5\n"
+    epochs = (batches(training, [e], after=after) for e in (0, 1))
+    [run] = read("".join(f"07/30 04:31:09 PM epoch {e}\n{text}" for e, text in enumerate(epochs)))
+    assert curves(run)["loss"] == EVERY_TEN
+    assert curves(run)["valid_acc"] == {40: 50.5, 90: 51.5}

@@ -122,6 +122,17 @@ def test_a_scripts_own_keras_bars(read, bars):
     assert curve(run, "val_loss") == {n: loss + 5 for n, loss in LOSSES.items()}
 
 
+def test_a_print_that_fits_other_series_by_chance_is_warned_of(read):
+    fit = ""
+    for n in range(12):
+        values = ", ".join(
+            f"{name}_loss 0.{21 + n if n == at else 9}" for at, name in enumerate("abcdefghijkl")
+        )
+        fit += f"iter {n}: loss 3.5, time 12.5ms, {values}\nreward: 0.{21 + n}\n"
+    [run] = read(fit)
+    assert "`reward`" in warnings(run)[0]
+
+
 def test_a_cluster_jobs_log_is_no_training(read):
     header = "2021-08-28 15:22:00 INFO  DAGScheduler:57 - "
     text = each(

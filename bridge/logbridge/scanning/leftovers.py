@@ -1,8 +1,8 @@
 """Results in the lines that a decoder leaves, as when a script adds its own prints."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from logbridge.events import Note, Row
@@ -114,15 +114,16 @@ def _result(shape: Shape, found: Labels) -> tuple[str, int] | None:
 
 
 def _is_curve(sightings: list[_Sighting]) -> bool:
-    unread = [one for one in sightings if "." in one.printed and not _is_quoted(one)]
+    unread = [one for one in _unquoted(sightings) if "." in one.printed]
     steps, numbers = {one.step for one in unread}, {one.printed for one in unread}
     return min(len(steps), len(numbers)) >= max(MIN_STEPS, len(sightings) / 3)
 
 
 def _is_another_training(kind: Kind, sightings: list[_Sighting], first_rows: list[Row]) -> bool:
     """Before or after the framework's, with counts of its own, and no recap."""
-    compared = (one._replace(nearby=one.nearby + first_rows) for one in sightings[:_MIN_EPOCHS])
-    new = [one for one in compared if not _is_quoted(one)]
+    new = _unquoted(
+        [one._replace(nearby=one.nearby + first_rows) for one in sightings[:_MIN_EPOCHS]]
+    )
     return len(new) == _MIN_EPOCHS and (_has_epochs(new) or _is_a_curve_apart(kind, new))
 
 
@@ -156,15 +157,24 @@ def _is_of_training(kind: Kind) -> bool:
     return "loss" in name.lower() and vocabulary.phase(name) == "train"
 
 
-def _is_quoted(sighting: _Sighting) -> bool:
-    """Perhaps rounded, or as a percentage."""
+def _unquoted(sightings: list[_Sighting]) -> list[_Sighting]:
+    """Among many series some value fits by chance, but a print keeps quoting the same ones."""
+    sources = list(map(_sources, sightings))
+    counts = Counter(chain.from_iterable(sources))
+    usual = {source for source, count in counts.items() if 3 * count >= len(sightings)}
+    return [one for one, own in zip(sightings, sources, strict=True) if usual.isdisjoint(own)]
+
+
+def _sources(sighting: _Sighting) -> set[tuple[str, float]]:
+    """The series that it may quote, and at what scale: it can be rounded, or a percentage."""
     shown, slack = value(sighting.printed), rounding(sighting.printed)
-    read = (number for row in sighting.nearby for number in row.values.values())
-    return any(
-        abs(number * scale - shown) <= max(slack, scale * _bars_rounding(number))
-        for number in read
+    return {
+        (name, scale)
+        for row in sighting.nearby
+        for name, number in row.values.items()
         for scale in (1, 100, 0.01)
-    )
+        if abs(number * scale - shown) <= max(slack, scale * _bars_rounding(number))
+    }
 
 
 def _bars_rounding(number: float) -> float:

@@ -1,6 +1,7 @@
 """The prints of particular toolkits and much-copied scripts, as a plain script would spell them."""
 
 _DURATION = r"(?>\d++(?:ms|[Dhms]))++"
+_DARTS = r"^(train|valid) (\d{3,}+) (\d\.\d{6}e[+-]0\d) (\d++\.\d{6}) (\d++\.\d{6})$"
 
 LAYOUTS = (
     ("(* ", r"\(\* \S++ = \S++ loss\)", ""),  # Caffe repeats each loss, times its weight
@@ -29,6 +30,7 @@ LAYOUTS = (
         r"iteration \1 | loss: \2 avg loss: \3, rate: \4, seconds: \5",
     ),
     ("@(", r"\b(\w++)@\((\d++),(\d++)\) \((\S++) (\S+?)\)", r"\1@\2 \4 \1@\3 \5"),  # pt.darts
+    *((sign, _DARTS, r"\1 step \2 loss \3 top1 \4 top5 \5") for sign in ("e+0", "e-0")),
     ("l: bucket ", r"(?<=eval: bucket) (?=\d++ perplexity)", "_"),  # TensorFlow's seq2seq tutorial
     ("Interval ", r"^Interval (\d++) \(\d++ steps performed\)$", r"Epoch \1"),  # keras-rl
     (" episodes - ", r"^\d++ episodes - (?=episode_reward: )", ""),

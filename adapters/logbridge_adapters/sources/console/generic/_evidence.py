@@ -1,24 +1,19 @@
 """Whether free text is a training log, and not a server's log, a README or source code."""
 
+from collections.abc import Sequence
 from functools import partial
 
+from logbridge.reading.log import HEAD_BYTES
 from logbridge.scanning import vocabulary
 from logbridge.scanning.labels import Value
 from logbridge.scanning.numbers import compiled
-from logbridge.sources import Log
+from logbridge.sources import Line, Log
 from logbridge_adapters.sources.console.generic._curves import Curve
+from logbridge_adapters.sources.console.generic._hints import EPISODE, excerpt, is_hinted
 from logbridge_adapters.sources.console.generic._lines import lines_of
 from logbridge_adapters.sources.console.generic._plans import plans_for
 from logbridge_adapters.sources.console.generic._steps import Plan
 
-_EPISODE = r"\bep\b"
-_HINTS = (
-    *("loss", "acc", "epoc", "episod", "reward", "ppl", "perplex", "iter", "step", "auc", "f1"),
-    *("mse", "mae", "psnr", "dice", "iou", "bleu", "损失", "准确", "轮", "rdida", "perte"),
-    *("損失", "손실", "эпох", "época", "verlust", "compens", "наград", "奖励", "報酬", "보상"),
-    *("cycle", "round", "generation", "cost", "score", "error", "valid("),
-    *("elbo", "nll", "xent", "bpc", "bpb", "ndcg", "fitness", "map=", "%) ", "% ("),
-)
 _HEADING = r"(?m)^(?:#{1,3} [^\W\d]|\.\. code)"
 _MARKUP = r"\]\((?:https?:|\.{0,2}/|#)|(?m:^ *```\w|^\.\. code)|`[\w./-]+`"
 _NOTEBOOK = r'"cell_type":|(?i:<!doctype html|</html>)'
@@ -30,20 +25,23 @@ _MANY_LINES = 20
 
 
 def shows_training(log: Log) -> bool:
-    lowered = log.head_text.lower()
-    is_hinted = any(hint in lowered for hint in _HINTS) or compiled(_EPISODE).search(lowered)
-    if not is_hinted or _is_document(log.head_text):
+    if not is_hinted(log.head_text) or _is_document(log.head_text):
         return False
-    telling = (
-        curve
-        for plan in plans_for(partial(lines_of, log.head))
+    # Most text that shows nothing in its opening is a data set, and too long to be read whole.
+    if len(log.head_bytes) > HEAD_BYTES and _telling_lines(excerpt(log.head)) < 2:
+        return False
+    # Some scripts begin their log with their own source; a docstring may quote a few lines.
+    is_code = len(compiled(_CODE).findall(log.head_text)) > 1
+    return _telling_lines(log.head) >= (_MANY_LINES if is_code else 2)
+
+
+def _telling_lines(lines: Sequence[Line]) -> int:
+    return sum(
+        len(curve.track if curve.is_bar else curve)
+        for plan in plans_for(partial(lines_of, lines))
         for curve in plan.curves
         if _moves(curve) and (_is_evidence(curve) or _is_measured_under_a_heading(curve, plan))
     )
-    lines = sum(len(curve.track if curve.is_bar else curve) for curve in telling)
-    # Some scripts begin their log with their own source; a docstring may quote a few lines.
-    is_code = len(compiled(_CODE).findall(log.head_text)) > 1
-    return lines >= (_MANY_LINES if is_code else 2)
 
 
 def _is_document(text: str) -> bool:
@@ -54,9 +52,11 @@ def _is_document(text: str) -> bool:
 
 
 def _is_data(opening: str) -> bool:
-    """Nothing but JSON or CSV, which their own formats have already turned down."""
+    """Nothing but ids, or JSON or CSV that their own formats have already turned down."""
     lines = opening.split("\n")
-    return all(map(compiled(_JSON).match, lines)) or all(map(compiled(_CSV).match, lines[:10]))
+    is_json, is_csv = compiled(_JSON).match, compiled(_CSV).match
+    are_ids = compiled(r"[\da-f\n-]{1000,}+").fullmatch(opening)
+    return bool(are_ids) or all(map(is_json, lines)) or all(map(is_csv, lines[:10]))
 
 
 def _moves(curve: Curve) -> bool:
@@ -75,7 +75,7 @@ def _is_evidence(curve: Curve) -> bool:
     is_named = curve.epoch is not None and curve.epoch.role == "epoch"
     if is_named and curve.epoch and curve.epoch.label.lower().startswith(("epoc", "episod")):
         return track.has_measure or track.has_fractions
-    if curve.epoch and compiled(_EPISODE).match(curve.epoch.label.lower()):
+    if curve.epoch and compiled(EPISODE).match(curve.epoch.label.lower()):
         return track.has_measure or (track.has_scores and track.has_assignments)
     if curve.step and any(map(_is_loss_by_another_name, track.values)):
         return True

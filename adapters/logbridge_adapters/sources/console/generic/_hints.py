@@ -1,0 +1,44 @@
+"""Quick signs of training, which spare most other text the work of inference."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from logbridge.scanning.numbers import compiled
+from logbridge.sources import Line
+
+_HINTS = (
+    *("loss", "acc", "epoc", "episod", "reward", "ppl", "perplex", "iter", "step", "auc", "f1"),
+    *("mse", "mae", "psnr", "dice", "iou", "bleu", "损失", "准确", "轮", "rdida", "perte"),
+    *("損失", "손실", "эпох", "época", "verlust", "compens", "наград", "奖励", "報酬", "보상"),
+    *("cycle", "round", "generation", "cost", "score", "error", "valid("),
+    *("elbo", "nll", "xent", "bpc", "bpb", "ndcg", "fitness", "map=", "%) ", "% ("),
+)
+EPISODE = r"\bep\b"
+_FRACTION = r"\.(?<=\d\.)\d"
+_WORDING_LETTERS = 30
+_EACH_WORDING = 40
+_LAST_LINES = 300
+
+
+def is_hinted(text: str) -> bool:
+    lowered = text.lower()
+    return any(map(lowered.__contains__, _HINTS)) or bool(compiled(EPISODE).search(lowered))
+
+
+def excerpt(lines: Sequence[Line]) -> list[Line]:
+    """The first few lines of each print that may be training's, and the last lines of all."""
+    has_fraction = compiled(_FRACTION).search
+    wordings, captions = {}, []
+    for at, line in enumerate(lines[:-_LAST_LINES]):
+        if has_fraction(line.text) or (compiled(r"\d").search(line.text) and is_hinted(line.text)):
+            wordings[at] = compiled(r"[\W\d_]++").sub("", line.text[:400])[:_WORDING_LETTERS]
+            if at and at - 1 not in wordings and is_hinted(lines[at - 1].text):
+                captions.append(at)
+    counts, taken = Counter(wordings.values()), Counter[str]()
+    kept = set()
+    for at, wording in wordings.items():
+        taken[wording] += 1
+        if counts[wording] > 1 and taken[wording] <= _EACH_WORDING:
+            kept.add(at)
+    kept |= {at - 1 for at in captions if at in kept}
+    return [*(lines[at] for at in sorted(kept)), *lines[-_LAST_LINES:]]
