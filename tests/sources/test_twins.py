@@ -105,6 +105,31 @@ def test_a_clock_with_no_zone_gives_way_to_one_with_a_zone(read, tmp_path):
     assert list(run.series["loss"].times) == times
 
 
+@pytest.mark.parametrize(
+    ("tag", "logged", "runs"),
+    [
+        ("Loss/Validation", LOSSES, 1),
+        ("Loss/Validation", LOSSES[:2], 2),
+        ("Loss/Validation", [*LOSSES[:9], 0.25], 2),
+        ("Error/test", LOSSES, 2),
+    ],
+)
+def test_names_with_their_words_in_another_order(read, tmp_path, tag, logged, runs):
+    events = [scalar(tag, n, loss, TEN_O_CLOCK + n) for n, loss in enumerate(logged)]
+    write_events(tmp_path, TEN_O_CLOCK, events)
+    printed = "".join(f"Epoch {n} Val Loss: {loss}\n" for n, loss in enumerate(LOSSES, 1))
+    found = read({"train.log": printed})
+    assert [len(run.series) for run in found] == [1] * runs
+
+
+@pytest.mark.parametrize("names", [("lr_head", "lr_group0"), ("eps", "ep_epsilons")])
+def test_a_schedule_under_two_names_joins_nothing(read, names):
+    rows = [(n, 0.5 / n, loss) for n, loss in enumerate(LOSSES, 1)]
+    printed = "".join(f"Epoch {n} {names[0]}: {lr:.4f} loss: {loss}\n" for n, lr, loss in rows)
+    table = f"epoch,{names[1]},cost\n" + "".join(f"{n},{lr},{loss + 1}\n" for n, lr, loss in rows)
+    assert len(read({"train.log": printed, "metrics.csv": table})) == 2
+
+
 def test_a_resumed_mmcv_log_is_dated_by_its_own_iterations(tmp_path):
     rows = mmcv_rows(11, LOSSES[:3])
     (tmp_path / "20210504_100000.log").write_text(mmcv_text(rows))

@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
-from itertools import pairwise
+from functools import lru_cache
+from heapq import nsmallest
+from operator import gt, lt
 
 from logbridge.run import Series
 
@@ -13,6 +15,7 @@ MIN_MOMENTS = 3
 """One point can agree by chance, and each further way to compare is another chance."""
 
 _SAMPLE = 200
+_MAX_TRIES = 8
 _SCHEDULES = ("epoch", "lr", "rate", "step", "iter")
 
 
@@ -60,21 +63,23 @@ def pair_series(
 ) -> dict[str, str]:
     """Our names to theirs: the same name, or else a similar one whose points agree."""
     pairs = {name: name for name in ours if name in theirs}
-    unpaired: defaultdict[str, list[str]] = defaultdict(list)
-    for name in theirs:
-        if name not in pairs:
-            unpaired[_last_word(name)].append(name)
-    for name, series in ours.items():
-        if name in pairs:
-            continue
-        candidates = unpaired[_last_word(name)]
-        opening = series.take(range(min(len(series), _SAMPLE)))
-        for other in sorted(candidates, key=lambda other: _distance(name, other))[:8]:
-            agreed, contradicted = overlap(opening, theirs[other], by_step)
-            if agreed and not contradicted:
-                pairs[name] = other
-                candidates.remove(other)
-                break
+    # `Train Loss` and `Loss/train` are less alike than two that end alike, so more must agree.
+    for keys, least in ((_ending, 1), (_stems, MIN_MOMENTS)):
+        taken = set(pairs.values())
+        filed: defaultdict[str, list[str]] = defaultdict(list)
+        for other in theirs.keys() - taken:
+            for key in keys(other):
+                filed[key].append(other)
+        for name in [name for name in ours if name not in pairs]:
+            opening = ours[name].take(range(min(len(ours[name]), _SAMPLE)))
+            alike = {other for key in keys(name) for other in filed[key]} - taken
+            nearest = nsmallest(_MAX_TRIES, alike, key=lambda other: _distance(name, other))
+            for other in nearest if len(set(opening.values)) >= least else ():
+                agreed, contradicted = overlap(opening, theirs[other], by_step)
+                if agreed >= least and not contradicted:
+                    pairs[name] = other
+                    taken.add(other)
+                    break
     return pairs
 
 
@@ -91,7 +96,7 @@ def same_history(
         agreed, contradicted = overlap(ours[name], theirs[other], by_step)
         if contradicted:
             return None
-        telling = telling or (agreed > 0 and _is_measured(name, ours[name]))
+        telling = telling or (agreed > 0 and _is_measured(ours[name], name, other))
     return pairs | namesakes if telling else None
 
 
@@ -121,14 +126,16 @@ def without_timings(series: Mapping[str, Series]) -> dict[str, Series]:
     return {name: one for name, one in series.items() if not is_a_timing(name)}
 
 
-def _is_measured(name: str, series: Series) -> bool:
+def _is_measured(series: Series, name: str, other: str) -> bool:
     """Schedules, counters and constants agree across a whole sweep, so they prove nothing."""
-    if _last_word(name) in _SCHEDULES:
+    if any(_last_word(one) in _SCHEDULES or "lr" in _words(one) for one in (name, other)):
         return False
-    return (
-        any(word in name.lower() for word in ("loss", "acc", "rew"))
-        or any(a > b for a, b in pairwise(series.values))
-    ) and any(value and value == value for value in series.values)
+    if not any(value and value == value for value in series.values):
+        return False
+    if any(word in name.lower() for word in ("loss", "acc", "rew")):
+        return True
+    falls, rises = (any(map(moves, series.values, series.values[1:])) for moves in (gt, lt))
+    return falls and (rises or _last_word(name) == _last_word(other))  # `Eps` is `ep_epsilons`
 
 
 def _plain(name: str) -> tuple[str, ...]:
@@ -143,5 +150,15 @@ def _last_word(name: str) -> str:
     return "".join(_words(name)[-1:])
 
 
-def _distance(name: str, other: str) -> int:
-    return len(set(_words(name)) ^ set(_words(other)))
+def _ending(name: str) -> set[str]:
+    return {_last_word(name)}
+
+
+@lru_cache(maxsize=2**14)
+def _stems(name: str) -> set[str]:
+    """`val` for `Validation`, and `acc` for `accuracy`."""
+    return {word[:3] for word in _words(name)}
+
+
+def _distance(name: str, other: str) -> tuple[int, str]:
+    return len(_stems(name) ^ _stems(other)), other
