@@ -24,8 +24,9 @@ def sentences(count):
         thrice("Epoch {n} loss {loss}"),
         thrice("Epoch {n}\nloss:\n{loss}"),
         "epoch   loss   acc\n" + thrice("    {n}    {loss}  {acc}"),
+        "epoch   loss   acc\n-----  -----  ----\n" + thrice("    {n}    {loss}  {acc}"),
     ],
-    ids=["lines", "captions", "table"],
+    ids=["lines", "captions", "table", "ruled table"],
 )
 @pytest.mark.parametrize("after", ["", COPYING], ids=["at the end", "in the middle"])
 def test_training_is_found_after_a_long_preamble(read, prints, after):

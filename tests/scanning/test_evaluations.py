@@ -24,7 +24,7 @@ def test_detectron2_evaluates_a_second_model_at_the_same_step(read):
     assert "bbox/AP (3)" not in run.series
 
 
-@pytest.mark.parametrize(("period", "step"), [(30, 29), (40, 39), (1000, 39), (0, 39)])
+@pytest.mark.parametrize(("period", "step"), [(30, 29), (10, 39), (40, 39), (1000, 39), (0, 39)])
 def test_detectron2_evaluates_between_two_logged_iterations(read, period, step):
     [run] = read(f"  EVAL_PERIOD: {period}\n{d2_trained(19)}{d2_evaluated(31)}{d2_trained(39)}")
     assert curve(run, "bbox/AP") == [(step, 31)]
@@ -81,6 +81,26 @@ def test_a_scripts_own_results_stand_at_the_end_of_their_epoch(read):
     assert not any(note.warning for note in run.notes)
 
 
+def test_results_that_are_held_back_keep_their_own_times(read):
+    def at(hour, minute, text):
+        return "".join(f"2021-03-15 1{hour}:{minute}:00 {line}\n" for line in text.splitlines())
+
+    test = "Test:  [8/9]  eta: 0:00:05  loss: 9.5 (0.25)"
+    epochs = (
+        at(n, "00", logged(n, 0, 97)) + at(n, 10, test) + at(n, 30, f"Val AUC: 0.7{n}1")
+        for n in range(4)
+    )
+    [run] = read("".join(epochs))
+    for name, minute in (("val/loss", 10), ("Val AUC", 30)):
+        minutes = [(time - run.start) / 60 for time in run.series[name].times]
+        assert minutes == [60 * n + minute for n in range(4)]
+
+
+def test_last_averages_stay_when_another_launch_follows(read):
+    [run] = read(f"{evaluated(0)}{evaluated(1)}nohup: ignoring input\n{evaluated(2)}")
+    assert curve(run, "val/loss") == [(97, 0.05), (195, 0.15), (293, 0.25)]
+
+
 def test_a_scripts_own_results_amid_epochs_are_warned_of(read):
     lines = (logged(n, i) + f"mix loss: 0.7{n}{i}1\n" for n in range(4) for i in (0, 50, 97))
     [run] = read("".join(lines))
@@ -88,12 +108,11 @@ def test_a_scripts_own_results_amid_epochs_are_warned_of(read):
     assert any(note.warning and "mix loss" in note.text for note in run.notes)
 
 
-def test_mmseg_evaluates_on_its_next_training_line(read):
+def test_an_mmseg_evaluation_with_no_checkpoint_is_warned_of(read):
     line = "- mmseg - INFO - Iter [{}/8000]\tlr: 0.1, eta: 2:03:04, data_time: 0.1, loss: {}\n"
     printed = ((3900, 0.7), (3950, 0.6), (500, "0.5, aAcc: 0.81, mIoU: 0.41"), (4050, 0.4))
     [run] = read("".join(line.format(*one) for one in printed))
-    assert curve(run, "mIoU") == [(4000, 0.41)]
-    assert curve(run, "loss") == [(3900, 0.7), (3950, 0.6), (4000, 0.5), (4050, 0.4)]
+    assert any(note.warning and "number of batches" in note.text for note in run.notes)
 
 
 def test_torchvisions_segmentation_results(read):

@@ -1,6 +1,7 @@
 """A console log and its folder are one run, whichever is imported first."""
 
 import json
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -130,3 +131,23 @@ def test_validation_by_epoch_in_one_file_and_by_iteration_in_the_other(tracker, 
     [run] = tracker.holds_after(*[CONSOLE, FOLDER][::order])
     length = 5 if order == 1 else 1
     assert points(run, "accuracy/top1") == [(length * n, n + 0.25) for n in range(1, 11)]
+
+
+def dated(day, epochs):
+    lines = (f"2021-03-{day} 10:0{n}:07 INFO Epoch {n} loss: {LOSSES[n - 1]}" for n in epochs)
+    return ["nohup: ignoring input", *lines]
+
+
+@pytest.mark.parametrize("is_appended", [False, True])
+@pytest.mark.parametrize("first", [CONSOLE, FOLDER])
+def test_a_rerun_with_the_same_seed_keeps_its_own_date(tracker, first, is_appended):
+    write(dated(14, range(1, 5)), "history.json", json.dumps({"loss": LOSSES[:4]}))
+    tracker.send(first, timezone=UTC)
+    console = dated(14, range(1, 5)) * is_appended + dated(20, range(1, 7))
+    write(console, "history.json", json.dumps({"loss": LOSSES[:6]}))
+    assert tracker.send(FOLDER, timezone=UTC).ok
+    days = (
+        [datetime.fromtimestamp(time, UTC).day for *_, time in run.series["loss"]]
+        for run in tracker.place.runs()
+    )
+    assert sorted(days) == [[14] * 4, [20] * 6]

@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from heapq import nsmallest
 from operator import gt, lt
+from statistics import median
 
 from logbridge.run import Series
 
@@ -15,6 +16,7 @@ MIN_MOMENTS = 3
 """One point can agree by chance, and each further way to compare is another chance."""
 
 _SAMPLE = 200
+_LIKE_PACE = 1.2
 _MAX_TRIES = 8
 _SCHEDULES = ("epoch", "lr", "rate", "step", "iter")
 
@@ -120,6 +122,11 @@ def shifted(series: Mapping[str, Series], offset: int) -> dict[str, Series]:
 def is_a_timing(name: str) -> bool:
     """One writer gives its mean and another its median."""
     return _last_word(name) == "time"
+
+
+def keep_one_pace(*runs: Mapping[str, Series]) -> bool:
+    paces = [median(run["time"].values) for run in runs if run.get("time")]
+    return len(paces) == len(runs) and max(paces) <= _LIKE_PACE * min(paces)
 
 
 def without_timings(series: Mapping[str, Series]) -> dict[str, Series]:

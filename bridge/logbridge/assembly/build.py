@@ -17,6 +17,7 @@ from logbridge.assembly.identity import (
     piece_keys,
     place_keys,
 )
+from logbridge.assembly.launch_keys import launch_key
 from logbridge.assembly.naming import default_name
 from logbridge.assembly.notes import Notes
 from logbridge.assembly.params import as_params, storable
@@ -118,6 +119,10 @@ def _runs(
     name = draft.start.name or " ".join(filter(None, (default_name(folder or location), draft.key)))
     whole = folder if folder and (source.joins or source.owns_folder) else location
 
+    openings = (opening_key(draft.first_row),) if draft.first_row else ()
+    clock = timeline.wall or timeline.clock
+    launches = tuple(launch_key(source.name, one, draft.key, clock) for one in openings)
+
     for branch, attempt in enumerate(attempts):
         series = _timed(attempt, timeline)
         is_last = branch == len(attempts) - 1
@@ -143,12 +148,13 @@ def _runs(
                 history=history,
                 steps_printed=draft.steps_from.printed,
                 first_step=draft.steps[0] if draft.steps else 0,
-                openings=(opening_key(draft.first_row),) if draft.first_row else (),
+                openings=openings,
                 places=() if source.parts else place_keys(location, folder),
                 pieces=pieces,
                 own_id=draft.start.id,
                 parent_id=draft.start.parent,
                 part=draft.key,
+                launches=launches,
                 branch=branch,
                 clock=timeline.clock,
                 wall=timeline.wall,

@@ -30,8 +30,8 @@ class Identity:
     given_id: str | None = None
     part: str
     """Which launch or keyed run of its file this is."""
-    twin_parts: tuple[str, ...] = ()
-    """The same for its twin files, where they number their launches differently."""
+    launches: tuple[str, ...] = ()
+    """A `launch_key` for the main file and for each twin."""
     branch: int
     """Which attempt this is under `--on-restart split`."""
     clock: float | None

@@ -59,9 +59,7 @@ def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
             openings=_first_few(identity.openings for identity in identities),
             places=_first_few(identity.places for identity in identities),
             pieces=_first_few(identity.pieces for identity in identities),
-            twin_parts=_first_few(
-                [one.part] for one in identities if one.part != identities[0].part
-            ),
+            launches=_first_few(identity.launches for identity in identities),
             precision=best._identity.precision,
             given_start=best._identity.given_start,
             mixed=sum(map(len, series.values())) > main.points,

@@ -1,13 +1,17 @@
 """Whether another file tells of the main file's run, and how their points correspond."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from statistics import median
 from typing import NamedTuple
 
-from logbridge.assembly.agreement import MIN_MOMENTS, agree, same_history, shifted, without_timings
+from logbridge.assembly.agreement import (
+    MIN_MOMENTS,
+    agree,
+    keep_one_pace,
+    same_history,
+    shifted,
+    without_timings,
+)
 from logbridge.run import Run, Series
-
-_LIKE_PACE = 1.2
 
 
 class Twin(NamedTuple):
@@ -49,13 +53,8 @@ def _comparisons(
     if not main._identity.steps_printed:  # and the other file may have only every fifth epoch
         yield shifted(series, -1), True, MIN_MOMENTS
     # With a date, timings are what tells a rerun with the same seed.
-    if main.time_kind in ("unknown", "estimated") and _keep_one_pace(series, main.series):
+    if main.time_kind in ("unknown", "estimated") and keep_one_pace(series, main.series):
         yield without_timings(series), True, MIN_MOMENTS
-
-
-def _keep_one_pace(*runs: Mapping[str, Series]) -> bool:
-    paces = [median(run["time"].values) for run in runs if "time" in run]
-    return len(paces) == len(runs) and max(paces) <= _LIKE_PACE * min(paces)
 
 
 def _same_points(ours: Series, theirs: Series, by_step: bool) -> Iterable[tuple[int, int]]:

@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from logbridge.events import Note, Row
+from logbridge.events import Clock, Note, Row, Time
 from logbridge.scanning.labels import Labels
 from logbridge.scanning.shapes import value
 from logbridge.scanning.vocabulary import phase
@@ -26,6 +26,7 @@ class Kind(NamedTuple):
 class _Print(NamedTuple):
     step: int
     values: dict[str, float]
+    time: Time | None
 
 
 class _Reading(NamedTuple):
@@ -62,7 +63,9 @@ class Asides:
                 self._dropped.add(kind)
             waiting[:] = kept
 
-    def add(self, kind: Kind, step: int, found: Labels, printed: Sequence[str]) -> None:
+    def add(
+        self, kind: Kind, step: int, found: Labels, printed: Sequence[str], time: Time | None
+    ) -> None:
         waiting, first = self._waiting[kind], found.values[0]
         is_crowded = waiting and (waiting[-1].step == step or len(waiting) > _MAX_WAITING)
         is_prose = not first.assigned and len(first.name.split()) > _MAX_PROSE_WORDS
@@ -74,13 +77,14 @@ class Asides:
             for one in found.values:
                 group = f"{one.group}/" if one.group and not phase(one.name) else ""
                 values.setdefault(group + one.name, value(printed[one.gap]))
-            waiting.append(_Print(step, values))
+            waiting.append(_Print(step, values, time))
 
     def take(self, kind: Kind, used: Container[str]) -> list[Row | Note]:
         """The rows of the lines so far, if they are to be read."""
         if kind in self._ruled_out or not (kind in self or self._begins(kind, used)):
             return []
-        taken = [self._row(kind, one) for one in self._waiting.pop(kind)]
+        *held, latest = self._waiting.pop(kind)
+        taken = [self._row(kind, one) for one in (*map(_out_of_order, held), latest)]
         if kind in self._dropped:
             self._dropped.remove(kind)
             text = f"an earlier fit printed `{kind.name}` too seldom for it to be read there"
@@ -102,6 +106,11 @@ class Asides:
         if 0 <= printed.step - self._latest.get(kind, -interval - 1) < interval:
             return Note(f"a `{kind.name}` out of turn, as of a closing test, was left out")
         self._latest[kind] = printed.step
-        return Row(
-            printed.step, {prefix + n: v for n, v in printed.values.items()}, validation=True
-        )
+        values = {prefix + name: number for name, number in printed.values.items()}
+        return Row(printed.step, values, printed.time, validation=True)
+
+
+def _out_of_order(held: _Print) -> _Print:
+    """A time of day that comes after a later one would pass for the next day's."""
+    is_undated = isinstance(held.time, Clock) and held.time.month is None
+    return held._replace(time=None) if is_undated else held

@@ -169,6 +169,8 @@ class _Frame:
         """Ranks that are still starting up, although others have reached a step."""
         self._step: int | None = None
         """The latest step of this launch."""
+        self._time: Time | None = None
+        """That of the latest training row."""
 
     def take(self, event: Event | Redraw, line: Line) -> Iterable[Event]:
         if not isinstance(event, Launch) and (settings := self._dumps.close()):
@@ -218,7 +220,10 @@ class _Frame:
         is_placed = step is not None or decoder.counts_epochs
         if not taken and (is_placed or any(sign in line.text for sign in _OF_A_TRAINING)):
             is_sure = decoder.counts_epochs or decoder.is_between_epochs
-            for event in self._leftovers.watch(line, step, is_sure=is_sure):
+            time = line.time
+            if decoder.is_between_epochs and self._time and not time:
+                time = self._clocks.in_header(line.text) or self._time
+            for event in self._leftovers.watch(line, step, is_sure=is_sure, time=time):
                 yield from self.take(event, line._replace(text=" "))  # its clock dates no bar
 
     def overhear(self, line: Line, *, taken: bool) -> Iterator[Event]:
@@ -307,6 +312,7 @@ class _Frame:
             row = row._replace(time=self._clock(self._above))
         if row.time is None and self._decoder.heading:
             row = row._replace(time=self._clock(self._decoder.heading))
+        self._time = self._time if row.validation else row.time
         if not line.ending and not row.closing:
             row = row._replace(provisional=True)
         start = self._openings.start_for(row.time, row.elapsed)

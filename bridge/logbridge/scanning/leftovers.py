@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from logbridge.events import Note, Row
+from logbridge.events import Note, Row, Time
 from logbridge.reading.lines import Line
 from logbridge.scanning import vocabulary
 from logbridge.scanning.asides import MIN_STEPS, Asides, Kind
@@ -55,7 +55,9 @@ class Leftovers:
         while self._open and len(self._open[0]) >= 2 * _NEARBY_ROWS:
             self._open.popleft()
 
-    def watch(self, line: Line, step: int | None, *, is_sure: bool) -> list[Row | Note]:
+    def watch(
+        self, line: Line, step: int | None, *, is_sure: bool, time: Time | None = None
+    ) -> list[Row | Note]:
         """If lines are sure to belong to the step in force, they may give rows."""
         text = line.text
         is_tired = self._lines > _MAX_LINES and not self.asides
@@ -78,9 +80,11 @@ class Leftovers:
             self._open.append(nearby := list(self._recent))
             counts = _counts(found, printed) if not compiled(_A_TURN).search(text) else None
             sightings.append(_Sighting(line.number, step, epoch, counts, printed[gap], nearby))
+        if step is not None and not is_sure and kind in self.asides:
+            return [Note(f"a `{name}` amid an epoch was left out", line.number, warning=True)]
         if step is None or not (is_sure and found.values):
             return []
-        self.asides.add(kind, step, found, printed)
+        self.asides.add(kind, step, found, printed, time)
         is_due = kind in self.asides or _is_curve(sightings)
         return self.asides.take(kind, self._names) if is_due else []
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from logbridge.assembly.agreement import (
     MIN_MOMENTS,
+    keep_one_pace,
     on_another_scale,
     overlap,
     pair_series,
@@ -26,8 +27,13 @@ def on_stored_steps(
     """
     for offset in _OFFSETS:
         moved = shifted(planned, offset)
-        recounted = _recounted(moved, stored)
-        rest = without_timings({name: one for name, one in moved.items() if name not in recounted})
+        recounted = {
+            name: one
+            for name, one in _recounted(moved, stored).items()
+            if any(abs(a - b) > 1 for a, b in zip(one.steps, moved[name].steps, strict=True))
+        }
+        rest = {name: one for name, one in moved.items() if name not in recounted}
+        rest = without_timings(rest) if keep_one_pace(planned, stored) else rest
         if _agree_by_step(rest, stored, MIN_MOMENTS if offset else 1):
             return moved | recounted
     recounted = _recounted(planned, stored)

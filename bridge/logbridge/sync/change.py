@@ -19,6 +19,7 @@ from logbridge.sync.timing import missing_series, time_shift
 _EVIDENCE: dict[Outcome | None, int] = {None: 0, "killed": 1, "failed": 2, "finished": 2}
 _ERROR_TAG = "logbridge.error"
 _MAX_KEYS = 24
+_MAX_LAUNCHES = 8
 _MAX_ASKED = 50
 
 
@@ -63,8 +64,8 @@ def first_change(plan: Plan, born: int, replaces: Sequence[str]) -> Change:
         places=ours.places,
         own_id=hashed_id(ours.own_id),
         given_id=hashed_id(ours.given_id),
-        part=plan.parts[0],
-        twin_parts=plan.parts[1:],
+        part=digest(ours.part, length=6),
+        launches=ours.launches,
         branch=ours.branch,
         witnesses=witnesses,
         marks=ours.history.marks(witnesses[0]) if witnesses else "",
@@ -148,8 +149,8 @@ def next_change(plan: Plan, match: Match, stored: Mapping[str, Series] | None) -
     places = list(dict.fromkeys([*old.places, *plan.identity.places]))
     keys = keys if len(keys) <= _MAX_KEYS else keys[:8] + keys[8 - _MAX_KEYS :]
     record = replace(record, sealed=False, keys=keys, places=[p for p in places if p in keys])
-    if plan.identity.twin_parts:
-        record = replace(record, twin_parts=sorted({*old.twin_parts, *plan.parts} - {old.part}))
+    launches = list(dict.fromkeys([*old.launches, *plan.identity.launches]))
+    record = replace(record, launches=launches[:_MAX_LAUNCHES])
     return Change(
         record, _sealed(record, plan, attachments), points, name, params, tags, attachments
     )

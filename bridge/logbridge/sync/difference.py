@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from logbridge.assembly.agreement import agree, is_a_timing, pair_series
+from logbridge.assembly.agreement import agree, is_a_timing, keep_one_pace, pair_series
 from logbridge.run import Series, rises
 from logbridge.sinks import Limits
 from logbridge.sync.alignment import on_stored_steps
@@ -81,17 +81,19 @@ def compare(plan: Plan, record: Record, stored: Mapping[str, Series]) -> Differe
     """A run that was stored from a twin file keeps that file's names, steps and rounding."""
     mixed = plan.is_mixed_with(record)
     planned: Mapping[str, Series] = plan.series
-    if mixed and plan.has_the_options_of(record):
+    has_a_twin = mixed and plan.shares_a_launch_with(record)
+    if has_a_twin and plan.has_the_options_of(record):
         is_known = record.format != plan.run.format and not plan.has_a_file_unknown_to(record)
         planned = on_stored_steps(planned, stored, is_known=is_known) or planned
     names = pair_series(planned, stored, by_step=True) if mixed else {}
     difference = Difference({names.get(name, name): one for name, one in planned.items()})
     difference.is_moved = any(one.steps != plan.series[name].steps for name, one in planned.items())
+    timings_differ = has_a_twin and keep_one_pace(planned, stored)
     for name, ours in difference.planned.items():
         missing: Sequence[int] = range(len(ours))
         if theirs := stored.get(name):
-            matches = (_any_values if is_a_timing(name) else agree) if mixed else None
-            missing, extra = _compare_series(ours, theirs, plan.limits, matches)
+            matches = _any_values if timings_differ and is_a_timing(name) else agree
+            missing, extra = _compare_series(ours, theirs, plan.limits, matches if mixed else None)
             difference.extra += [NamedPoint(name, theirs.steps[i], theirs.values[i]) for i in extra]
         if missing:
             difference.missing[name] = missing

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from logbridge._version import __version__
 from logbridge.assembly.agreement import pair_series, same_history
 from logbridge.assembly.history import Relation, digest
+from logbridge.assembly.launch_keys import are_the_same_launches
 from logbridge.run import Series
 from logbridge.sinks import StoredRun
 from logbridge.sync import overlaps
@@ -123,8 +124,7 @@ def _judge_as_a_whole(
         return Match(stored, record, _lead(relation, plan, record), same_place)
     if ours.given_id is not None or (ours.own_id and record.own_id):
         return None
-    is_another_part = {record.part, *record.twin_parts}.isdisjoint(plan.parts)
-    if is_another_part and (same_place or record.plan != plan.digest):
+    if _is_another_launch(plan, record) and (same_place or record.plan != plan.digest):
         return None
     shares_a_file = not set(ours.pieces).isdisjoint(record.keys)
     if clocks_differ(plan, record, same_place):
@@ -147,6 +147,15 @@ def _judge_as_a_whole(
     return Match(stored, record, lead, same_place)
 
 
+def _is_another_launch(plan: Plan, record: Record) -> bool:
+    """Each file of a folder numbers its own launches."""
+    ours = plan.identity
+    are_the_same = are_the_same_launches(ours.launches, record.launches)
+    if are_the_same is None or len(ours.launches) == len(record.launches) == 1:
+        return record.part != digest(ours.part, length=6)
+    return not are_the_same
+
+
 def has_finished(plan: Plan) -> bool:
     return (plan.run._asked.status or plan.run.outcome) == "finished"
 
@@ -154,7 +163,9 @@ def has_finished(plan: Plan) -> bool:
 def _has_same_id(plan: Plan, record: Record) -> bool:
     ours = plan.identity
     if ours.given_id is not None:
-        return record.given_id == hashed_id(ours.given_id) and record.part == plan.parts[0]
+        return record.given_id == hashed_id(ours.given_id) and record.part == digest(
+            ours.part, length=6
+        )
     return ours.own_id is not None and record.own_id == hashed_id(ours.own_id)
 
 
@@ -204,19 +215,15 @@ def _compare_as_twins(plan: Plan, stored: Mapping[str, Series], record: Record) 
     pairs = same_history(plan.series, stored, by_step=True) or same_history(
         plan.series, stored, by_step=False
     )
-    if not pairs and _were_joined(plan, record):
+    if not pairs and plan.is_mixed_with(record) and plan.shares_a_launch_with(record):
+        if not (stored or record.sealed):
+            return 1
         moved = on_stored_steps(plan.series, stored, is_known=False)
         pairs = pair_series(moved, stored, by_step=True) if moved else None
     if not pairs:
         return None
     surplus = sum(len(plan.series[ours]) - len(stored[theirs]) for ours, theirs in pairs.items())
     return 1 if surplus >= 0 or not record.sealed else -1
-
-
-def _were_joined(plan: Plan, record: Record) -> bool:
-    """One is read from a folder, in which the other's file was found to tell of the same run."""
-    shares_a_file = not set(plan.identity.openings).isdisjoint(record.keys)
-    return shares_a_file and record.format != plan.run.format
 
 
 def _are_twins(a: Match, b: Match) -> bool:

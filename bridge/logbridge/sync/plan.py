@@ -12,6 +12,7 @@ from itertools import islice
 from logbridge import registry
 from logbridge._version import __version__
 from logbridge.assembly.history import digest
+from logbridge.assembly.launch_keys import are_the_same_launches
 from logbridge.assembly.notes import Notes, listed
 from logbridge.assembly.params import storable
 from logbridge.errors import InputError
@@ -54,11 +55,6 @@ class Plan:
             sorted((name, str(value)) for name, value in self.run.params.items()), length=8
         )
 
-    @cached_property
-    def parts(self) -> list[str]:
-        """Digests of which launch or keyed run this is: in its main file, then in twin files."""
-        return [digest(part, length=6) for part in (self.identity.part, *self.identity.twin_parts)]
-
     @property
     def asked_tags(self) -> dict[str, str]:
         keys = (self._tag_names[key] for key in self.run._asked.tags)
@@ -69,6 +65,10 @@ class Plan:
 
     def has_the_options_of(self, record: Record) -> bool:
         return (record.decoding, record.naming) == (self.identity.decoding, self.naming)
+
+    def shares_a_launch_with(self, record: Record) -> bool:
+        """Both were read from one launch in one file, perhaps as a twin of another file."""
+        return bool(are_the_same_launches(self.identity.launches, record.launches))
 
     def is_mixed_with(self, record: Record) -> bool:
         """Whether files of several formats are involved, each with its own names and rounding."""

@@ -39,7 +39,7 @@ class Record:
     own_id: str | None = None
     given_id: str | None = None
     part: str = ""
-    twin_parts: Sequence[str] = ()
+    launches: Sequence[str] = ()
     branch: int = 0
     witnesses: Sequence[Witness] = ()
     marks: str = ""

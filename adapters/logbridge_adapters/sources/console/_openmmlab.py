@@ -17,6 +17,7 @@ _METRICS = (
 _CHECKPOINT = r"Saving checkpoint at (\d{1,12}) iterations|resumed epoch:? \d++, iter:? (\d{1,12})"
 _SCHEDULE = r"\b(max_epochs|max_iters|val_interval)=(\d{1,12})\b"
 _PLANNED = r"(?<=\], )max: (\d{1,9}) epochs$"
+_MISCOUNTED = "an evaluation goes back in its steps, and may stand at its number of batches"
 _LAUNCHES = ("System environment:", "Environment info:")
 
 
@@ -41,8 +42,17 @@ class OpenMMLab(Decoder):
         elif found := compiled(_METRICS).search(text):
             values = _values(text[found.end() :])
             epoch = int(found["epoch"]) if found["epoch"] else None
-            if "aAcc" in values and self._iteration and not (found["mode"] or epoch):
-                yield self._in_place_of_training(values, self._iteration, int(found["done"]))
+            # Some releases of mmseg print an evaluation as training, and count its batches.
+            is_mislabelled = "aAcc" in values and not (found["mode"] or epoch)
+            if (
+                is_mislabelled
+                and not self._is_saved
+                and int(found["done"]) < (self._iteration or 0)
+            ):
+                yield Note(_MISCOUNTED, line.number, warning=True)
+            if is_mislabelled and self._is_saved:
+                yield Row(self._iteration or 0, values)
+                self._is_saved = False
             elif found["mode"] == "train" and not (found["total"] or " eta: " in text):
                 yield from self._evaluation(values, epoch, "val")  # as MMCV 0.x mislabels it
             elif found["mode"] in (None, "train"):
@@ -70,13 +80,6 @@ class OpenMMLab(Decoder):
         self._iteration = done if epoch is None else self._epochs.step(epoch, done, total)
         self._stride = self._iteration - before
         yield Row(self._iteration, values if epoch is None else {**values, "epoch": epoch})
-
-    def _in_place_of_training(self, values: dict[str, float], latest: int, printed: int) -> Row:
-        """Some releases of mmseg put an evaluation on the next training line, with its batches."""
-        due = latest if self._is_saved else latest + self._stride
-        self._iteration = printed if latest < printed <= due else due
-        self._is_saved = False
-        return Row(self._iteration, values)
 
     def _evaluation(
         self, values: dict[str, float], epoch: int | None, mode: str

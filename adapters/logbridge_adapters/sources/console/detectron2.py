@@ -44,7 +44,7 @@ class Detectron2(Decoder):
             if values.keys() == {"max_mem"}:
                 return  # printed on the way out of a crash in the first iteration
             due, self._logged = self._due(), step
-            if due is not None and due < step:
+            if due is not None and due < step < due + self._period:
                 yield from self._evaluated(due)
             yield Row(step, values)
             yield from self._evaluated(step)

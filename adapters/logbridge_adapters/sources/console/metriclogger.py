@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from logbridge.events import Event, Launch
+from logbridge.events import Event, Launch, Row, Time
 from logbridge.scanning.frame import FINISHED
 from logbridge.scanning.numbers import COUNTER, NAME, NUMBER, colon_pairs, compiled, number
 from logbridge.scanning.shapes import without_header
@@ -31,19 +31,20 @@ class MetricLogger(EpochLoop):
         self._is_evaluating = False
         self._result: dict[str, float] = {}
         self._task = "coco"
-        self._averages: dict[str, float] = {}
-        """Those of an evaluation's last batch, for a script that prints no result below it."""
         self._prints_results: bool | None = None
+        """Known once training goes on after its first evaluation."""
+        self._held: list[tuple[dict[str, float], Time | None]] = []
+        """The averages of that evaluation's last batches, and when they were printed."""
 
     def read(self, line: Line) -> Iterator[Event]:
         text, is_evaluation = line.text, compiled(_EVALUATING).search
         # The logger itself can be called `eval_linear`.
         if (found := is_evaluation(text)) and is_evaluation(without_header(text)):
             self._is_evaluating, self._result = True, {}
-            if int(found[1]) == 0:
-                yield from self._unsummed()
             if int(found[1]) == int(found[2]) - 1 and line.ending:
-                self._averages = _averages(text[found.end() :])
+                time = line.time or self.clocks.in_header(text)
+                self._held.append((_averages(text[found.end() :]), time))
+                yield from self._unsummed() if self._prints_results is False else ()
         elif found := compiled(_TRAINING).search(text):
             self._is_evaluating = False
             yield from self._unsummed()
@@ -69,26 +70,23 @@ class MetricLogger(EpochLoop):
         elif "Start training" in text:
             yield Launch()
         elif compiled(r"Training time \d").search(text):
-            yield from self._unsummed()
             yield FINISHED
 
     def validated(self, values: Mapping[str, float], group: str = "") -> Event:
-        self._averages, self._prints_results = {}, True
+        self._prints_results = self._prints_results is not False
         return super().validated(values, group)
 
     def relaunched(self) -> None:
         super().relaunched()
-        self._averages = {}
-
-    def finish(self) -> Iterator[Event]:
-        if self._prints_results is False:  # or else the result may be still to come
-            yield from self._unsummed()
+        self._held = []
 
     def _unsummed(self) -> Iterator[Event]:
-        averages, self._averages = self._averages, {}
-        if averages and not self._prints_results:
-            self._prints_results = False
-            yield super().validated(averages)
+        held, self._held = self._held, []
+        for averages, time in held:
+            if averages and not self._prints_results:
+                self._prints_results = False
+                event = super().validated(averages)
+                yield event._replace(time=time) if isinstance(event, Row) else event
 
 
 def _averages(text: str) -> dict[str, float]:

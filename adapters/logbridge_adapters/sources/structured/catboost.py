@@ -1,6 +1,7 @@
 """CatBoost's `catboost_info`. Its tables and event files repeat `catboost_training.json`."""
 
 import re
+import struct
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,10 +9,13 @@ from logbridge.errors import InputError
 from logbridge.events import End, Event, Note, Row, Start
 from logbridge.reading.values import as_number, as_step
 from logbridge.sources import Confidence, Location, Log, Source
+from logbridge_adapters._tfrecord import BadRecord, records
 from logbridge_adapters.sources.structured._tables.json import json_document, member
 
 _FILE = "catboost_training.json"
 _OWN_ENTRY = rf"{_FILE}|(?:learn|test)(?:\d*|_error\.tsv)|time_left\.tsv|meta\.tsv|tmp|\..*"
+_MODEL = r"snapshot|\.(?:cbm|bin|pkl|bkp)$"
+_WALL_TIME_TAG = 0x09
 
 
 def detect(log: Log) -> Confidence:
@@ -25,8 +29,9 @@ def decode(log: Log) -> Iterator[Event]:
     if not (meta := member(document, "meta", dict)):
         raise InputError("it has no `meta`, which names CatBoost's metrics")
     yield from filter(None, [damage])
-    if (folder := log.location.parent).name == "catboost_info":
-        yield Start(name=folder.parent.name or None)
+    folder = log.location.parent
+    name = folder.parent.name if folder.name == "catboost_info" else ""
+    yield Start(name=name or None, time=_start(folder / "learn" / "events.out.tfevents"))
     names, step = _names(meta), None
     for record in member(document, "iterations", list):
         step = as_step(record.get("iteration")) if isinstance(record, dict) else None
@@ -56,9 +61,19 @@ def _names(meta: dict[str, Any]) -> dict[str, list[str]]:
     }
 
 
+def _start(events: Location) -> float | None:
+    """Only its event files have a clock, with which each event opens."""
+    try:
+        with events.open() as stream:
+            tag, time = struct.unpack_from("<Bd", next(records(stream)))
+    except (OSError, StopIteration, BadRecord, struct.error):
+        return None
+    return float(time) if tag == _WALL_TIME_TAG else None
+
+
 def run_folder(location: Location) -> Location | None:
     """`train_dir` can be a folder with other logs too."""
-    entries = (entry.name for entry in location.parent.iterdir())
+    entries = (one.name for one in location.parent.iterdir() if not re.search(_MODEL, one.name))
     ours = location.name == _FILE and all(re.fullmatch(_OWN_ENTRY, name) for name in entries)
     return location.parent if ours else None
 
@@ -67,7 +82,7 @@ SOURCE = Source(
     name="catboost-json",
     summary="CatBoost's catboost_info folder (catboost_training.json)",
     steps="`iteration`, which counts from 0",
-    times="`passed_time`, as an estimate",
+    times="`passed_time`, from the first time in its event file",
     detect=detect,
     decode=decode,
     folder=run_folder,

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from logbridge.scanning.numbers import compiled
+from logbridge.scanning.shapes import without_header
 from logbridge.sources import Line
 
 _HINTS = (
@@ -15,7 +16,8 @@ _HINTS = (
 )
 EPISODE = r"\bep\b"
 _FRACTION = r"\.(?<=\d\.)\d"
-_WORDING_LETTERS = 30
+_WORDING_LETTERS = 60
+_CAPTION_LINES = 3
 _EACH_WORDING = 40
 _LAST_LINES = 300
 
@@ -27,18 +29,21 @@ def is_hinted(text: str) -> bool:
 
 def excerpt(lines: Sequence[Line]) -> list[Line]:
     """The first few lines of each print that may be training's, and the last lines of all."""
-    has_fraction = compiled(_FRACTION).search
-    wordings, captions = {}, []
-    for at, line in enumerate(lines[:-_LAST_LINES]):
-        if has_fraction(line.text) or (compiled(r"\d").search(line.text) and is_hinted(line.text)):
-            wordings[at] = compiled(r"[\W\d_]++").sub("", line.text[:400])[:_WORDING_LETTERS]
-            if at and at - 1 not in wordings and is_hinted(lines[at - 1].text):
-                captions.append(at)
+    wordings = {
+        at: _wording(line.text)
+        for at, line in enumerate(lines[:-_LAST_LINES])
+        if compiled(r"\d").search(line.text)
+        and (compiled(_FRACTION).search(line.text) or is_hinted(line.text))
+    }
     counts, taken = Counter(wordings.values()), Counter[str]()
     kept = set()
     for at, wording in wordings.items():
         taken[wording] += 1
         if counts[wording] > 1 and taken[wording] <= _EACH_WORDING:
-            kept.add(at)
-    kept |= {at - 1 for at in captions if at in kept}
+            above = (one for one in range(max(0, at - _CAPTION_LINES), at) if one not in wordings)
+            kept |= {at, *(one for one in above if is_hinted(lines[one].text))}
     return [*(lines[at] for at in sorted(kept)), *lines[-_LAST_LINES:]]
+
+
+def _wording(text: str) -> str:
+    return "".join(filter(str.isalpha, without_header(text[:400])))[:_WORDING_LETTERS]
