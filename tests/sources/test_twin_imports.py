@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import logbridge
+from event_files import scalar, write_events
 from places import MlflowPlace, TensorBoardPlace
 
 LOSSES = [0.9134, 0.7421, 0.6218, 0.5533, 0.4871, 0.4419, 0.4102, 0.3877, 0.3615, 0.3391]
@@ -66,6 +67,27 @@ def test_files_that_count_from_0_and_from_1(tracker, order, printed):
     first = 1 if order == 1 else 0
     assert points(run, "loss") == list(enumerate(LOSSES, first))
     assert points(run, "lr") == list(enumerate([0.5] * 10, first))
+
+
+@either_order
+def test_a_console_with_few_epochs_and_other_names(tracker, order):
+    losses = [round(9 / (n + 9), 6) for n in range(900)]
+    console = (f"Epoch {n} Training Loss: {losses[n - 1]}" for n in (1, 300, 600, 900))
+    write(console, "history.json", json.dumps({"train_losses": losses}))
+    [run] = tracker.holds_after(*[CONSOLE, FOLDER][::order])
+    assert list(map(len, run.series.values())) == [900]
+
+
+@pytest.mark.parametrize("tracker", ["tensorboard"], indirect=True)
+def test_a_later_event_file_with_the_same_seed_is_part_of_its_folder(tracker):
+    rows = "".join(f"{n},{loss}\n" for n, loss in enumerate(LOSSES))
+    write([], "metrics.csv", f"step,loss\n{rows}")
+    for start in (1_700_000_000, 1_700_000_500):
+        events = [scalar("loss", n, loss, start + n) for n, loss in enumerate(LOSSES)]
+        write_events(Path(FOLDER), start, events)
+    tracker.send(FOLDER)
+    tracker.send(max(Path(FOLDER).glob("events*")))
+    assert len(tracker.place.runs()) == 1
 
 
 def test_a_folder_grows_on_the_steps_of_the_file_that_came_first(tracker):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from heapq import nsmallest
 from operator import gt, lt
 from statistics import median
@@ -18,6 +18,7 @@ MIN_MOMENTS = 3
 _SAMPLE = 200
 _LIKE_PACE = 1.2
 _MAX_TRIES = 8
+_MAX_NAMESAKES = 100  # of thousands of layers, a rarer word finds the right one
 _SCHEDULES = ("epoch", "lr", "rate", "step", "iter")
 
 
@@ -69,20 +70,25 @@ def pair_series(
     for keys, least in ((_ending, 1), (_stems, MIN_MOMENTS)):
         taken = set(pairs.values())
         filed: defaultdict[str, list[str]] = defaultdict(list)
-        for other in theirs.keys() - taken:
+        for other in sorted(theirs.keys() - taken):
             for key in keys(other):
                 filed[key].append(other)
         for name in [name for name in ours if name not in pairs]:
-            opening = ours[name].take(range(min(len(ours[name]), _SAMPLE)))
-            alike = {other for key in keys(name) for other in filed[key]} - taken
-            nearest = nsmallest(_MAX_TRIES, alike, key=lambda other: _distance(name, other))
-            for other in nearest if len(set(opening.values)) >= least else ():
-                agreed, contradicted = overlap(opening, theirs[other], by_step)
-                if agreed >= least and not contradicted:
+            alike = {other for key in keys(name) for other in filed[key][:_MAX_NAMESAKES]} - taken
+            for other in nsmallest(_MAX_TRIES, alike, key=partial(_distance, name)):
+                if _begin_alike(ours[name], theirs[other], by_step, least):
                     pairs[name] = other
                     taken.add(other)
                     break
     return pairs
+
+
+def _begin_alike(ours: Series, theirs: Series, by_step: bool, least: int) -> bool:
+    opening = ours.take(range(min(len(ours), _SAMPLE)))
+    agreed, contradicted = overlap(opening, theirs, by_step)
+    if 0 < agreed < least and not contradicted:  # theirs may have far fewer points
+        agreed, contradicted = overlap(ours, theirs, by_step)
+    return min(agreed, len(set(opening.values))) >= least and not contradicted
 
 
 def same_history(
@@ -164,7 +170,7 @@ def _ending(name: str) -> set[str]:
 @lru_cache(maxsize=2**14)
 def _stems(name: str) -> set[str]:
     """`val` for `Validation`, and `acc` for `accuracy`."""
-    return {word[:3] for word in _words(name)}
+    return {word[:3] if word.isalpha() else word for word in _words(name)}
 
 
 def _distance(name: str, other: str) -> tuple[int, str]:

@@ -126,7 +126,7 @@ def _judge_as_a_whole(
         return None
     if _is_another_launch(plan, record) and (same_place or record.plan != plan.digest):
         return None
-    shares_a_file = not set(ours.pieces).isdisjoint(record.keys)
+    shares_a_file = _shares_a_piece(plan, record)
     if clocks_differ(plan, record, same_place):
         if shares_a_file:  # one began with a later file of the other, so neither is a prefix
             return Match(stored, record, _lead(Relation.LEVEL, plan, record), same_place)
@@ -151,9 +151,16 @@ def _is_another_launch(plan: Plan, record: Record) -> bool:
     """Each file of a folder numbers its own launches."""
     ours = plan.identity
     are_the_same = are_the_same_launches(ours.launches, record.launches)
-    if are_the_same is None or len(ours.launches) == len(record.launches) == 1:
+    is_one_file = len(ours.launches) == len(record.launches) == 1
+    if are_the_same is None or (
+        not are_the_same and (is_one_file or _shares_a_piece(plan, record))
+    ):
         return record.part != digest(ours.part, length=6)
     return not are_the_same
+
+
+def _shares_a_piece(plan: Plan, record: Record) -> bool:
+    return not set(plan.identity.pieces).isdisjoint(record.keys)
 
 
 def has_finished(plan: Plan) -> bool:
