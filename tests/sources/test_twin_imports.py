@@ -1,8 +1,10 @@
 """A console log and its folder are one run, whichever is imported first."""
 
 import json
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -96,6 +98,17 @@ def test_a_folder_grows_on_the_steps_of_the_file_that_came_first(tracker):
     assert "steps of the twin file" in str(tracker.send(FOLDER).results[0].notes)
     write_history(10, range(1, 11))
     [run] = tracker.holds_after(FOLDER, CONSOLE)
+    assert points(run, "loss") == list(enumerate(LOSSES, 1))
+
+
+def test_a_file_completes_the_run_of_a_folder_whose_import_was_killed(monkeypatch):
+    write_history(10, (1, 5, 10))
+    tracker = Tracker(TensorBoardPlace("runs"), logbridge.Target("tensorboard"))
+    with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+        patch.setattr(type(tracker.place.open()), "append", Mock(side_effect=KeyboardInterrupt))
+        tracker.send(FOLDER)
+    assert [run.series for run in tracker.place.runs()] == [{}]
+    [run] = tracker.holds_after(CONSOLE, FOLDER)
     assert points(run, "loss") == list(enumerate(LOSSES, 1))
 
 

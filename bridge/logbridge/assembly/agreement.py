@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
-from functools import lru_cache, partial
+from functools import partial
 from heapq import nsmallest
 from operator import gt, lt
 from statistics import median
 
+from logbridge.assembly.likeness import distance, ending, last_word, plain, stems, words
 from logbridge.run import Series
 
 MIN_MOMENTS = 3
@@ -67,7 +68,7 @@ def pair_series(
     """Our names to theirs: the same name, or else a similar one whose points agree."""
     pairs = {name: name for name in ours if name in theirs}
     # `Train Loss` and `Loss/train` are less alike than two that end alike, so more must agree.
-    for keys, least in ((_ending, 1), (_stems, MIN_MOMENTS)):
+    for keys, least in ((ending, 1), (stems, MIN_MOMENTS)):
         taken = set(pairs.values())
         filed: defaultdict[str, list[str]] = defaultdict(list)
         for other in sorted(theirs.keys() - taken):
@@ -75,7 +76,7 @@ def pair_series(
                 filed[key].append(other)
         for name in [name for name in ours if name not in pairs]:
             alike = {other for key in keys(name) for other in filed[key][:_MAX_NAMESAKES]} - taken
-            for other in nsmallest(_MAX_TRIES, alike, key=partial(_distance, name)):
+            for other in nsmallest(_MAX_TRIES, alike, key=partial(distance, name)):
                 if _begin_alike(ours[name], theirs[other], by_step, least):
                     pairs[name] = other
                     taken.add(other)
@@ -97,8 +98,8 @@ def same_history(
     """The pairing, if the two are records of one run."""
     pairs = pair_series(ours, theirs, by_step)
     # Events call Trainer's `loss` `train/loss`: if those two differ, so do the runs.
-    unpaired = {_plain(name): name for name in sorted(theirs.keys() - pairs.values())}
-    namesakes = {n: unpaired[_plain(n)] for n in ours if n not in pairs and _plain(n) in unpaired}
+    unpaired = {plain(name): name for name in sorted(theirs.keys() - pairs.values())}
+    namesakes = {n: unpaired[plain(n)] for n in ours if n not in pairs and plain(n) in unpaired}
     telling = False
     for name, other in (pairs | namesakes).items():
         agreed, contradicted = overlap(ours[name], theirs[other], by_step)
@@ -127,7 +128,7 @@ def shifted(series: Mapping[str, Series], offset: int) -> dict[str, Series]:
 
 def is_a_timing(name: str) -> bool:
     """One writer gives its mean and another its median."""
-    return _last_word(name) == "time"
+    return last_word(name) == "time"
 
 
 def keep_one_pace(*runs: Mapping[str, Series]) -> bool:
@@ -141,37 +142,11 @@ def without_timings(series: Mapping[str, Series]) -> dict[str, Series]:
 
 def _is_measured(series: Series, name: str, other: str) -> bool:
     """Schedules, counters and constants agree across a whole sweep, so they prove nothing."""
-    if any(_last_word(one) in _SCHEDULES or "lr" in _words(one) for one in (name, other)):
+    if any(last_word(one) in _SCHEDULES or "lr" in words(one) for one in (name, other)):
         return False
     if not any(value and value == value for value in series.values):
         return False
     if any(word in name.lower() for word in ("loss", "acc", "rew")):
         return True
     falls, rises = (any(map(moves, series.values, series.values[1:])) for moves in (gt, lt))
-    return falls and (rises or _last_word(name) == _last_word(other))  # `Eps` is `ep_epsilons`
-
-
-def _plain(name: str) -> tuple[str, ...]:
-    return tuple(_words(name.removeprefix("train/")))
-
-
-def _words(name: str) -> list[str]:
-    return "".join(c if c.isalnum() else " " for c in name.lower()).split()
-
-
-def _last_word(name: str) -> str:
-    return "".join(_words(name)[-1:])
-
-
-def _ending(name: str) -> set[str]:
-    return {_last_word(name)}
-
-
-@lru_cache(maxsize=2**14)
-def _stems(name: str) -> set[str]:
-    """`val` for `Validation`, and `acc` for `accuracy`."""
-    return {word[:3] if word.isalpha() else word for word in _words(name)}
-
-
-def _distance(name: str, other: str) -> tuple[int, str]:
-    return len(_stems(name) ^ _stems(other)), other
+    return falls and (rises or last_word(name) == last_word(other))  # `Eps` is `ep_epsilons`

@@ -145,9 +145,8 @@ def _compare_series(
     for at in order:
         step, value = ours.steps[at], values[at]
         candidates = unclaimed.get(step if matches else (step, comparable(value)), [])
-        found = next(
-            (i for i in candidates[:-9:-1] if not matches or matches(value, held[i])), None
-        )
+        fitting = (i for i in candidates[:-9:-1] if not matches or matches(value, held[i]))
+        found = next(fitting, None)
         if found is None:
             missing.append(at)
         elif found == candidates[-1]:

@@ -151,10 +151,9 @@ def _is_another_launch(plan: Plan, record: Record) -> bool:
     """Each file of a folder numbers its own launches."""
     ours = plan.identity
     are_the_same = are_the_same_launches(ours.launches, record.launches)
-    is_one_file = len(ours.launches) == len(record.launches) == 1
-    if are_the_same is None or (
-        not are_the_same and (is_one_file or _shares_a_piece(plan, record))
-    ):
+    # The clocks of a lone file, and of a log's pieces, are judged by rules of their own.
+    is_exempt = len(ours.launches) == len(record.launches) == 1 or _shares_a_piece(plan, record)
+    if are_the_same is None or (is_exempt and not are_the_same):
         return record.part != digest(ours.part, length=6)
     return not are_the_same
 
@@ -223,7 +222,7 @@ def _compare_as_twins(plan: Plan, stored: Mapping[str, Series], record: Record) 
         plan.series, stored, by_step=False
     )
     if not pairs and plan.is_mixed_with(record) and plan.shares_a_launch_with(record):
-        if not (stored or record.sealed):
+        if not (stored or record.sealed):  # its import was killed before the first point
             return 1
         moved = on_stored_steps(plan.series, stored, is_known=False)
         pairs = pair_series(moved, stored, by_step=True) if moved else None

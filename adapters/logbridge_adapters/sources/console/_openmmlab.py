@@ -44,11 +44,8 @@ class OpenMMLab(Decoder):
             epoch = int(found["epoch"]) if found["epoch"] else None
             # Some releases of mmseg print an evaluation as training, and count its batches.
             is_mislabelled = "aAcc" in values and not (found["mode"] or epoch)
-            if (
-                is_mislabelled
-                and not self._is_saved
-                and int(found["done"]) < (self._iteration or 0)
-            ):
+            goes_back = int(found["done"]) < (self._iteration or 0)
+            if is_mislabelled and goes_back and not self._is_saved:
                 yield Note(_MISCOUNTED, line.number, warning=True)
             if is_mislabelled and self._is_saved:
                 yield Row(self._iteration or 0, values)
