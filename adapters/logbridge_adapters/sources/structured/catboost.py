@@ -38,12 +38,14 @@ def decode(log: Log) -> Iterator[Event]:
         if step is None:
             yield Note("a record with no iteration was skipped", warning=True)
             continue
-        printed = (
-            (name, as_number(value))
+        printed = {
+            name: as_number(value)
             for data, metrics in names.items()
             for name, value in zip(metrics, member(record, data, list), strict=False)
-        )
-        values = {name: value for name, value in printed if value is not None}
+        }
+        values = {name: value for name, value in printed.items() if value is not None}
+        if skipped := len(printed) - len(values):
+            yield Note("a value that is not a number was left out", count=skipped, warning=True)
         yield Row(step, values, elapsed=as_number(record.get("passed_time")))
     if step is not None and step + 1 == meta.get("iteration_count"):
         yield End("finished")
