@@ -287,3 +287,14 @@ def test_the_tallies_of_conlleval(read):
     tallies = "processed 900 tokens with 70 phrases; found: 7{n} phrases; correct: 4{n}."
     [run] = read(thrice("Epoch {n} loss: {loss}\nevaluate:dev\n" + tallies + "\naccuracy: {acc}%"))
     assert curves(run) == {"loss": LOSS, "val/accuracy": ACC}
+
+
+@pytest.mark.parametrize(("at", "warns"), [(3, True), (6, False)])
+def test_a_second_result_at_a_step_is_warned_of_unless_it_closes_training(read, at, warns):
+    further = "test acc: 0.995\n"
+    lines = (
+        f"step {n} loss 0.{9 - n}\ntest acc: 0.{n}5\n" + further * (n == at) for n in range(1, 7)
+    )
+    [run] = read("".join(lines))
+    assert len(run.series["test acc"]) == 6
+    assert any(note.warning for note in run.notes) is warns

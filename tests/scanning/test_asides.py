@@ -129,3 +129,14 @@ def test_a_recap_of_the_history_is_no_other_training(read):
     fit = "".join(f"Epoch {n}/30\n8/8 - 1s - loss: {1 / n:.4f}\n" for n in range(1, 31))
     [run] = read(fit + "".join(f"Epoch {n}: loss = {1 / n:.4f}\n" for n in range(1, 31)))
     assert (list(run.series), list(run.notes)) == (["loss"], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "read_too"), [("val/f1", {"checkpoint/val/f1": F1}), ("loss", {})]
+)
+def test_what_lightnings_checkpoints_monitor_is_read_unless_the_bar_has_it(read, name, read_too):
+    saved = (
+        f"Epoch {{n}}, global step {{n}}8: '{name}' reached {{f1}} (best {{f1}}), saving model\n"
+    )
+    [run] = read("GPU available: False, used: False\n" + epochs(LIGHTNING, after=saved))
+    assert points(run) == {"loss": LOSS, **read_too}

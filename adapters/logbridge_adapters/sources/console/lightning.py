@@ -7,7 +7,7 @@ from logbridge.events import Event, Launch, Note, Row
 from logbridge.scanning.bars import GLYPHS, bars
 from logbridge.scanning.frame import FINISHED, Decoder, Redraw
 from logbridge.scanning.labels import Labels
-from logbridge.scanning.numbers import compiled, labelled, number
+from logbridge.scanning.numbers import NUMBER, compiled, labelled, number
 from logbridge.sources import Confidence, Line, Log, Source
 from logbridge_adapters.sources._native import lightning_native
 
@@ -16,6 +16,7 @@ _RICH_BAR = rf"Epoch (\d{{1,9}})/-?\d++ ++{GLYPHS} ++(\d{{1,12}})/\S++ .{{0,60}}
 _RICH_MARGIN = " " * 30
 _TEST_HEADER = r"Test metric\W++DataLoader 0"
 _TEST_ROW = r"[\s│|]*+([^\s│|]++(?: [^\s│|]++){0,5}?)[\s│|]++(\S++)[\s│|]*+"
+_CHECKPOINT = rf"Epoch (\d{{1,9}}), global step \d++: '?([^' ]{{1,80}})'? reached ({NUMBER}) \(best"
 _MAX_WRAPPED = 20_000
 _SIGNS = (
     r"v_num(?<!\w.....)|GPU available: [^\n]{4,40}, used: "
@@ -50,6 +51,8 @@ class Lightning(Decoder):
                 self._shown = postfix
                 self.epoch, self._wrapped = epoch, "" if "%|" in text else postfix
                 yield Redraw(epoch, partial(_values, postfix))
+        if " reached " in text and (saved := compiled(_CHECKPOINT).search(text)):
+            yield from self._monitored(int(saved[1]), saved[2], number(saved[3]))
         if "Test metric " in text and compiled(_TEST_HEADER).search(text):
             self._rules_to_come = 2
         elif self._rules_to_come:
@@ -63,6 +66,11 @@ class Lightning(Decoder):
             self._is_checking = False
         elif text.startswith("Testing") or any(ending in text for ending in _ENDINGS):
             yield FINISHED
+
+    def _monitored(self, epoch: int, name: str, value: float | None) -> Iterator[Event]:
+        if value is not None and name not in _values(self._shown):
+            yield Row(epoch, {f"checkpoint/{name}": value}, validation=True)
+            yield Note("a monitored value is printed only for the checkpoints that were saved")
 
     def _tested(self, line: Line) -> Iterator[Event]:
         """A line of the table that `Trainer.test` prints."""

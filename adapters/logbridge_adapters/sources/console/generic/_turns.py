@@ -1,10 +1,10 @@
 """Lines that are printed several times at one step."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from logbridge.events import Note
-from logbridge_adapters.sources.console.generic._counters import count_falls, is_before_a_gap
+from logbridge_adapters.sources.console.generic._counters import count_falls
 from logbridge_adapters.sources.console.generic._curves import Curve
 
 SHARED_STEPS = "a line has several values at a step, so its counter may be the wrong one"
@@ -38,9 +38,11 @@ def take_turns(curve: Curve, positions: Sequence[object], notes: list[Note]) -> 
     if extra := sum(len(group[usual:]) for group in groups):
         # One that closes a training is a summary.
         endings = 1 + count_falls(curve.steps)
-        steps = [curve.steps[group[0]] for group in groups]
-        has_gap = any(len(g) > usual and is_before_a_gap(steps, at) for at, g in enumerate(groups))
-        is_lost = curve.track.has_result and (extra > 3 * endings or has_gap)
+        is_amid_training = any(
+            len(group) > usual and curve.steps[group[0]] < curve.steps[following[0]]
+            for group, following in pairwise(groups)
+        )
+        is_lost = curve.track.has_result and (extra > 3 * endings or is_amid_training)
         text = "a further line with no step of its own was left out"
         notes.append(Note(text, line, extra, warning=is_lost))
     return turns
