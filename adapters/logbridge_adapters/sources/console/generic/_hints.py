@@ -18,7 +18,7 @@ EPISODE = r"\bep\b"
 _FRACTION = r"\.(?<=\d\.)\d"
 _WORDING_LETTERS = 60
 _CAPTION_LINES = 3
-_EACH_WORDING = 40
+_EACH_WORDING = 30
 _LAST_LINES = 300
 
 
@@ -28,7 +28,7 @@ def is_hinted(text: str) -> bool:
 
 
 def excerpt(lines: Sequence[Line]) -> list[Line]:
-    """The first few lines of each print that may be training's, and the last lines of all."""
+    """Of each print that may be training's, its first lines and some later ones; and the end."""
     wordings = {
         at: _wording(line.text)
         for at, line in enumerate(lines[:-_LAST_LINES])
@@ -39,7 +39,8 @@ def excerpt(lines: Sequence[Line]) -> list[Line]:
     kept = set()
     for at, wording in wordings.items():
         taken[wording] += 1
-        if counts[wording] > 1 and taken[wording] <= _EACH_WORDING:
+        stride = max(1, counts[wording] // _EACH_WORDING)
+        if counts[wording] > 1 and (taken[wording] <= _EACH_WORDING or not taken[wording] % stride):
             above = (one for one in range(max(0, at - _CAPTION_LINES), at) if one not in wordings)
             kept |= {at, *(one for one in above if is_hinted(lines[one].text))}
     return [*(lines[at] for at in sorted(kept)), *lines[-_LAST_LINES:]]
