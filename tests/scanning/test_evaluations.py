@@ -66,6 +66,17 @@ def test_an_evaluation_with_no_result_gives_its_last_averages(read):
     assert sorted(run.series) == ["epoch", "loss", "val/loss"]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_loop_with_no_result_beside_one_that_has_one(read, order):
+    loops = (
+        "Val {0}:  [8/9]  eta: 0:00:05  loss: 9.5 (0.{0}5)\n",
+        "Test:  [8/9]  eta: 0:00:05  loss: 9.5 (7.5)\n* loss 1.{0}\n",
+    )
+    [run] = read("".join(logged(n, 0, 97) + "".join(loops[::order]).format(n) for n in range(3)))
+    assert curve(run, "Val/loss") == [(97, 0.05), (195, 0.15), (293, 0.25)]
+    assert curve(run, "val/loss") == [(97, 1.0), (195, 1.1), (293, 1.2)]
+
+
 @pytest.mark.parametrize("epochs", [0, 2])
 def test_averages_wait_for_a_result_that_may_still_come(read, epochs):
     summed = "".join(evaluated(n, "* loss 1.{}\n") for n in range(epochs))
@@ -81,9 +92,11 @@ def test_a_scripts_own_results_stand_at_the_end_of_their_epoch(read):
     assert not any(note.warning for note in run.notes)
 
 
-def test_results_that_are_held_back_keep_their_own_times(read):
-    def at(hour, minute, text):
-        return "".join(f"2021-03-15 1{hour}:{minute}:00 {line}\n" for line in text.splitlines())
+@pytest.mark.parametrize("date", ["2021-03-15 ", ""])
+def test_results_that_are_held_back_keep_their_own_times(read, date):
+    def at(epoch, minute, text):
+        clock = f"{date}{2 + 7 * epoch:02}:{minute}:00"
+        return "".join(f"[{clock}] {line}\n" for line in text.splitlines())
 
     test = "Test:  [8/9]  eta: 0:00:05  loss: 9.5 (0.25)"
     epochs = (
@@ -93,7 +106,7 @@ def test_results_that_are_held_back_keep_their_own_times(read):
     [run] = read("".join(epochs))
     for name, minute in (("val/loss", 10), ("Val AUC", 30)):
         minutes = [(time - run.start) / 60 for time in run.series[name].times]
-        assert minutes == [60 * n + minute for n in range(4)]
+        assert minutes == [7 * 60 * n + minute for n in range(4)]
 
 
 def test_last_averages_stay_when_another_launch_follows(read):

@@ -101,6 +101,14 @@ def test_a_folder_grows_on_the_steps_of_the_file_that_came_first(tracker):
     assert points(run, "loss") == list(enumerate(LOSSES, 1))
 
 
+def test_series_that_are_left_out_still_show_how_the_steps_correspond(tracker):
+    write_history(10, range(1, 11))
+    tracker.send(CONSOLE)
+    assert tracker.send(FOLDER, include=["lr"]).ok
+    [run] = tracker.place.runs()
+    assert points(run, "lr") == list(enumerate([0.5] * 10, 1))
+
+
 def test_a_file_completes_the_run_of_a_folder_whose_import_was_killed(monkeypatch):
     write_history(10, (1, 5, 10))
     tracker = Tracker(TensorBoardPlace("runs"), logbridge.Target("tensorboard"))

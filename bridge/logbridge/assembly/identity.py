@@ -8,6 +8,7 @@ from logbridge.assembly.timeline import Precision
 from logbridge.events import Outcome, Row
 from logbridge.locations import Location
 from logbridge.options import Options
+from logbridge.run import Series
 
 _MAX_PIECES = 8
 
@@ -79,6 +80,8 @@ class Asked:
     origin: Origin = Origin()
     settings: Mapping[str, str] = field(default_factory=dict)
     """The manifest's experiment or project."""
+    left_out: Mapping[str, Series] = field(default_factory=dict)
+    """By `--include` and `--exclude`. They still show how a twin file's steps correspond."""
 
 
 def decoding_key(options: Options) -> str:

@@ -50,6 +50,7 @@ def apply_options(run: Run, options: Options) -> Run:
             once=tuple(job),
             status=options.status,
             by_place=by_place,
+            left_out={name: run.series[name] for name in sorted(run.series.keys() - kept)},
         ),
         _identity=replace(
             identity,

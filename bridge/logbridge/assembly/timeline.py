@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import tzinfo
 from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple, TypeAlias, cast
 
@@ -13,7 +14,7 @@ from logbridge.assembly.draft import Draft
 from logbridge.assembly.launches import is_later_launch
 from logbridge.events import Clock, Note, Time, TimeKind
 from logbridge.options import Options
-from logbridge.reading.clocks import is_partial
+from logbridge.reading.clocks import Belated, is_partial
 
 Precision: TypeAlias = Literal["exact", "no zone", "no date"]
 
@@ -113,7 +114,8 @@ class _Clocks:
             self.anchors = cast(dict[int, float], draft.anchors)
             self.rows = cast(Sequence[float], draft.times)
             return
-        ordered = [*draft.times, draft.end.time]
+        ordered = [None if type(time) is Belated else time for time in draft.times]
+        ordered.append(draft.end.time)
         for row, time in reversed(draft.anchors.items()):
             ordered.insert(row, time)
         stated = [time for time in ordered if time is not None]
@@ -135,7 +137,18 @@ class _Clocks:
         self.end = seconds.pop()
         anchors = {row: seconds.pop(row) for row in draft.anchors}
         self.anchors = {row: time for row, time in anchors.items() if time is not None}
+        if Belated in map(type, draft.times):
+            _place_belated(draft, seconds, options.timezone)
         self.rows = seconds
+
+
+def _place_belated(draft: Draft, seconds: list[float | None], zone: tzinfo | None) -> None:
+    latest: dict[int, float | None] = {}
+    for row, (step, time) in enumerate(zip(draft.steps, draft.times, strict=True)):
+        if type(time) is not Belated:
+            latest[step] = seconds[row] or latest.get(step)
+        elif before := latest.get(step):
+            [seconds[row]] = resolve([time], zone, before, before)
 
 
 def _is_exact(draft: Draft) -> bool:

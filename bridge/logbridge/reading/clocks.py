@@ -104,6 +104,10 @@ def leading_time(text: str, *, day_first: bool = False) -> tuple[Time, int] | No
     return None if time is None else (time, found.end() + length - len(text))
 
 
+class Belated(Clock):
+    """A time of day that was held back, and so follows its step's clock and not the latest."""
+
+
 def is_partial(time: Time | None) -> bool:
     return isinstance(time, Clock) and time.year is None
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from logbridge.events import Clock, Note, Row, Time
+from logbridge.reading.clocks import Belated
 from logbridge.scanning.labels import Labels
 from logbridge.scanning.shapes import value
 from logbridge.scanning.vocabulary import phase
@@ -112,5 +113,6 @@ class Asides:
 
 def _out_of_order(held: _Print) -> _Print:
     """A time of day that comes after a later one would pass for the next day's."""
-    is_undated = isinstance(held.time, Clock) and held.time.month is None
-    return held._replace(time=None) if is_undated else held
+    if isinstance(held.time, Clock) and held.time.month is None:
+        return held._replace(time=Belated(*held.time))
+    return held

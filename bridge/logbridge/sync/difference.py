@@ -84,7 +84,9 @@ def compare(plan: Plan, record: Record, stored: Mapping[str, Series]) -> Differe
     has_a_twin = mixed and plan.shares_a_launch_with(record)
     if has_a_twin and plan.has_the_options_of(record):
         is_known = record.format != plan.run.format and not plan.has_a_file_unknown_to(record)
-        planned = on_stored_steps(planned, stored, is_known=is_known) or planned
+        whole = {**plan.run._asked.left_out, **planned}
+        moved = on_stored_steps(whole, stored, is_known=is_known) or planned
+        planned = {name: moved[name] for name in planned}
     names = pair_series(planned, stored, by_step=True) if mixed else {}
     difference = Difference({names.get(name, name): one for name, one in planned.items()})
     difference.is_moved = any(one.steps != plan.series[name].steps for name, one in planned.items())

@@ -1,6 +1,7 @@
 """The `MetricLogger` of torchvision's references, which DeiT, DETR, MAE and DINO copied."""
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from logbridge.events import Event, Launch, Row, Time
 from logbridge.scanning.frame import FINISHED
@@ -23,6 +24,12 @@ _SEGMENTATION = ("global correct: ", "mean IoU: ")
 _BRACKETS = r" \([^()]{0,40}+\)"
 
 
+class _LastBatch(NamedTuple):
+    loop: str
+    averages: dict[str, float]
+    time: Time | None
+
+
 class MetricLogger(EpochLoop):
     opening = r"Epoch: \[|Test: ++\["
 
@@ -31,20 +38,23 @@ class MetricLogger(EpochLoop):
         self._is_evaluating = False
         self._result: dict[str, float] = {}
         self._task = "coco"
-        self._prints_results: bool | None = None
-        """Known once training goes on after its first evaluation."""
-        self._held: list[tuple[dict[str, float], Time | None]] = []
-        """The averages of that evaluation's last batches, and when they were printed."""
+        self._loop = ""
+        """The words that head the latest evaluation's batches."""
+        self._summed: set[str] = set()
+        self._groups: dict[str, str] = {}
+        """Of the loops that had printed no result when training went on."""
+        self._held: list[_LastBatch] = []
 
     def read(self, line: Line) -> Iterator[Event]:
         text, is_evaluation = line.text, compiled(_EVALUATING).search
         # The logger itself can be called `eval_linear`.
-        if (found := is_evaluation(text)) and is_evaluation(without_header(text)):
+        if (found := is_evaluation(text)) and (heading := is_evaluation(without_header(text))):
             self._is_evaluating, self._result = True, {}
+            self._loop = " ".join(compiled(r"[^\W\d]++").findall(heading[0].partition("[")[0]))
             if int(found[1]) == int(found[2]) - 1 and line.ending:
                 time = line.time or self.clocks.in_header(text)
-                self._held.append((_averages(text[found.end() :]), time))
-                yield from self._unsummed() if self._prints_results is False else ()
+                self._held.append(_LastBatch(self._loop, _averages(text[found.end() :]), time))
+                yield from self._unsummed() if self._loop in self._groups else ()
         elif found := compiled(_TRAINING).search(text):
             self._is_evaluating = False
             yield from self._unsummed()
@@ -73,7 +83,8 @@ class MetricLogger(EpochLoop):
             yield FINISHED
 
     def validated(self, values: Mapping[str, float], group: str = "") -> Event:
-        self._prints_results = self._prints_results is not False
+        if self._loop not in self._groups:
+            self._summed.add(self._loop)
         return super().validated(values, group)
 
     def relaunched(self) -> None:
@@ -82,10 +93,10 @@ class MetricLogger(EpochLoop):
 
     def _unsummed(self) -> Iterator[Event]:
         held, self._held = self._held, []
-        for averages, time in held:
-            if averages and not self._prints_results:
-                self._prints_results = False
-                event = super().validated(averages)
+        for loop, averages, time in held:
+            if averages and loop not in self._summed:
+                group = self._groups.setdefault(loop, f"{loop}/" if self._summed else "")
+                event = super().validated(averages, group)
                 yield event._replace(time=time) if isinstance(event, Row) else event
 
 
