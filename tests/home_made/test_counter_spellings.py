@@ -76,7 +76,10 @@ def test_a_name_within_the_line_is_no_counter(read):
     assert set(curves(run)) == {"step-1 loss", "e2 loss"}
 
 
-@pytest.mark.parametrize("counter", ["step {:.2f}k", "{:.2f}k steps,"])
+@pytest.mark.parametrize(
+    "counter",
+    ["step {:.2f}k", "{:.2f}k steps,", "After {:.2f}K iters:", "[run] {:.2f}k timesteps |"],
+)
 def test_thousands_with_decimals(read, counter):
     [run] = read("".join(f"{counter.format(n * 0.13)} loss {1 / n}\n" for n in range(1, 200)))
     assert list(curves(run)["loss"]) == list(range(130, 130 * 200, 130))

@@ -5,7 +5,7 @@ from functools import lru_cache
 from logbridge.scanning import vocabulary
 from logbridge.scanning.gaps import Gaps
 from logbridge.scanning.labels import Counter, Labels, Place, Value, counter_role
-from logbridge.scanning.numbers import compiled
+from logbridge.scanning.numbers import FACTORS, compiled
 from logbridge.scanning.phrases import phrases, spelled_out
 from logbridge.scanning.shapes import Shape
 from logbridge.scanning.vocabulary import EPOCH, STEP, Phase, is_episode, phase, words
@@ -30,7 +30,6 @@ _TO_GO = rf"(?i) (?:{STEP}|{EPOCH}) (?:left|remaining|to go)\b"
 _BRACKETED_WORD = r"^ \((\w++)\)"
 _DONE = r"(?i)\b(?:done|finished|completed?|end|ended|took)\b(?! ?[:=] ?\w)"
 _STARTS = r"(?i)(?:(?:start|begin|train|run)\w*+ ?)*"
-_FACTORS = {"k": 10**3, "K": 10**3, "M": 10**6}
 
 
 @lru_cache(maxsize=4096)
@@ -225,7 +224,7 @@ class _Reader:
     def _counter(self, label: str, gap: int, last: int) -> bool:
         gaps = self._gaps
         unit, whole = gaps.units[gap], gaps.whole[gap]
-        if unit not in ("", "-th", "th", "st", "nd", "rd", *_FACTORS):
+        if unit not in ("", "-th", "th", "st", "nd", "rd", *FACTORS):
             return False
         if self._subject and not label and last == gap:
             return False
@@ -278,7 +277,7 @@ class _Reader:
             self._note(label if phase(label) else "")
         if not self._after_best:
             counter = Counter(label or f"#{len(self._found.counters) + 1}", role or "unknown")
-            place = Place(gap, gap + 1 if last > gap else None, _FACTORS.get(unit, 1))
+            place = Place(gap, gap + 1 if last > gap else None, FACTORS.get(unit, 1))
             self._found.counters.setdefault(counter, place)
         return True
 

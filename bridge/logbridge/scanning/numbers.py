@@ -29,6 +29,9 @@ NAME = r"(?<![\w./@-])[^\W\d][\w./@+-]{0,200}+"
 COUNTER = r"(\d{1,18}) {0,12}/ {0,12}(\d{1,18})"
 """`3/10`, perhaps padded. Its two groups are the count and the total."""
 
+FACTORS = {"k": 10**3, "K": 10**3, "M": 10**6}
+"""Of a count. A value is never scaled."""
+
 compiled = cache(re.compile)
 """Compiles at first use: every format is imported at start-up, and few of them ever run."""
 

@@ -1,7 +1,9 @@
 """Unusual ways to print a number or a counter, rewritten as the usual ones."""
 
+import re
+
 from logbridge.scanning.cutoffs import with_cutoffs_in_names
-from logbridge.scanning.numbers import compiled
+from logbridge.scanning.numbers import FACTORS, compiled
 from logbridge.scanning.toolkits import LAYOUTS
 from logbridge.scanning.vocabulary import is_result
 
@@ -50,6 +52,10 @@ _GLUED = r"(?i:(ep|epoch|episode|it|iter|iteration|step|batch)[-_.]?(\d++))(?![\
 _GLUED_OPENING = rf"(\W{{0,4}}){_GLUED}(?:([ ,:|/]++){_GLUED})?(?=[ ,:|\]]++[A-Za-z])"
 _LETTERED_OPENING = r"(\[?)([Ee])(\d++)([ ,:|/]++)([BSIbsi])(\d++)(?=[ ,:|\]]++[A-Za-z])"
 _OPENING_COUNTS = f"{_GLUED_OPENING}|{_LETTERED_OPENING}"
+_SCALED_COUNT = (
+    r"(?<![\w.])(\d{1,6}\.\d{1,6})([kKM])"
+    r"(?= (?:(?:time)?step|iter|iteration|update|frame)s\b(?! ?/| per ))"
+)
 _ITEM = r"u?'([^']*+)'|(\[[^\[\]]*+\]|[-+\w.]++)"
 _TUPLE = rf"\((?=.*')(?:{_ITEM})(?>, (?:{_ITEM}))++\)"
 # Text that holds numbers and separators: a quick sign of each, and how to spell it without.
@@ -120,7 +126,6 @@ _RESPELLINGS = (
     ("] ", r"^\[([A-Za-z_][\w/@-]{1,60})\](?= ?[:=] ?[-\d])", r"\1"),
     ("-epoch", r"(?<![\w.-])(\d++)-epoch(?= *[(\[:,|])", r"epoch \1"),
     ("poch", r"(?i)^(epoch \d++)[|\\](?=\d++$)", r"\1/"),
-    ("k ", r"(?i)^(?:after )?(\d++\.\d++k) (step|iter|iteration|update)s\b", r"\2 \1"),
     ("epoch ", r"^(\d++)epoch ", r"epoch \1 "),
     (
         " epoch",
@@ -155,6 +160,8 @@ def respelled(text: str) -> str:
     text = with_cutoffs_in_names(_with_opening_counts_apart(text))
     if "_" in text and compiled(r"_(?<=\d_)\d").search(text):
         text = compiled(_UNDERSCORED).sub(lambda number: number[0].replace("_", ""), text)
+    if "k " in text or "K " in text or "M " in text:
+        text = compiled(_SCALED_COUNT).sub(_in_full, text)
     if ":-" in text and compiled(_DASHED).match(text):
         text = text.replace(":-", ": ")
     if text[-1:].isalpha() and (named := compiled(_NAMED_AFTER).match(text)):
@@ -171,6 +178,11 @@ def respelled(text: str) -> str:
         if sign in text and compiled(pattern).search(text):  # `sub` is slow to find nothing
             text = compiled(pattern).sub(spelling, text)
     return text
+
+
+def _in_full(count: re.Match[str]) -> str:
+    """`1.5k` as `1500`."""
+    return str(round(float(count[1]) * FACTORS[count[2]]))
 
 
 def _with_opening_counts_apart(text: str) -> str:
