@@ -1,11 +1,13 @@
 """CatBoost's folder. The fixtures are what CatBoost 1.2 wrote for a toy model."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 import logbridge
+from event_files import write_events
 from fixture_logs import FIXTURES
 
 
@@ -33,3 +35,21 @@ def test_a_value_that_is_no_number_is_warned_of(folder):
     [run] = logbridge.read(folder)
     assert list(run.series["learn/Logloss"].steps) == [3, 6]
     assert [note.count for note in run.notes if note.warning] == [1]
+
+
+@pytest.mark.parametrize(
+    "sign", [{"remaining_time": 0}, {"passed_time": 600}], ids=["extended", "interrupted"]
+)
+def test_a_resume_writes_its_events_anew_and_stays_one_run(folder, sign):
+    path, target = folder / "catboost_training.json", logbridge.Target("tensorboard")
+    document = json.loads(path.read_text())
+    first, *later = document["iterations"]
+    path.write_text(json.dumps({**document, "iterations": [first]}))
+    logbridge.import_runs(folder, to=target)
+    later[0 if "remaining_time" in sign else -1].update(sign)
+    path.write_text(json.dumps(document))
+    (folder / "learn/events.out.tfevents").unlink()
+    events = write_events(folder / "learn", 1_900_000_000, [])
+    events.rename(folder / "learn/events.out.tfevents")
+    assert logbridge.read(folder)[0].end == pytest.approx(1_900_000_000, abs=0.01)
+    assert [one.action for one in logbridge.import_runs(folder, to=target).results] == ["appended"]

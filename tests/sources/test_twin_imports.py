@@ -130,6 +130,21 @@ def test_true_steps_are_not_mixed_with_line_numbers(tracker):
     assert points(run, "train loss") == [(100 * n, loss) for n, loss in enumerate(LOSSES, 1)]
 
 
+def test_a_twin_with_the_same_first_row_is_still_news(tracker):
+    table = "".join(f"{100 * n},{loss}\n" for n, loss in enumerate(LOSSES, 1))
+    write((f"train loss: {loss}" for loss in LOSSES), "m.csv", f"step,train loss\n{table}")
+    tracker.send(CONSOLE)
+    assert "--replace" in tracker.send(FOLDER).results[0].message
+
+
+def test_two_results_with_equal_values_stay_two_series():
+    console = (f"Epoch {n} loss: {loss} val_acc: 0.{n}5" for n, loss in enumerate(LOSSES))
+    table = "".join(f"{n},{loss},0.{n}5\n" for n, loss in enumerate(LOSSES))
+    write(console, "m.csv", f"epoch,loss,val_recall\n{table}")
+    [run] = logbridge.read(FOLDER)
+    assert set(run.series) == {"loss", "val_acc", "val_recall"}
+
+
 def detectron2_console(losses):
     return [
         f"[05/04 10:00:{n:02}] d2.utils.events INFO:  eta: 0:01:00  iter: {20 * n + 19}  "

@@ -10,7 +10,15 @@ from heapq import nsmallest
 from operator import gt, lt
 from statistics import median
 
-from logbridge.assembly.likeness import distance, ending, last_word, plain, stems, words
+from logbridge.assembly.likeness import (
+    differ_in_kind,
+    distance,
+    ending,
+    last_word,
+    plain,
+    stems,
+    words,
+)
 from logbridge.run import Series
 
 MIN_MOMENTS = 3
@@ -76,6 +84,7 @@ def pair_series(
                 filed[key].append(other)
         for name in [name for name in ours if name not in pairs]:
             alike = {other for key in keys(name) for other in filed[key][:_MAX_NAMESAKES]} - taken
+            alike = {other for other in alike if not differ_in_kind(name, other)}
             for other in nsmallest(_MAX_TRIES, alike, key=partial(distance, name)):
                 if _begin_alike(ours[name], theirs[other], by_step, least):
                     pairs[name] = other

@@ -5,10 +5,11 @@ from __future__ import annotations
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from logbridge.assembly.draft import Draft, collect
-from logbridge.assembly.history import History
+from logbridge.assembly.history import History, digest
 from logbridge.assembly.identity import (
     Asked,
     Identity,
@@ -55,11 +56,13 @@ def build_runs(source: Source, logs: Sequence[Log], folder: Location | None) -> 
             draft.notes.add(note)
     pieces = piece_keys(first_rows)
     timelines = in_sequence(runs, max(log.location.modified() for log in logs), logs[0].options)
-    return [
+    built = [
         run
         for draft, timeline in zip(runs, timelines, strict=True)
         for run in _runs(draft, timeline, source, logs, folder, pieces)
     ]
+    sizes = {digest(run._identity.part, length=6): run._identity.history.size for run in built}
+    return [replace(run, _identity=replace(run._identity, part_sizes=sizes)) for run in built]
 
 
 def _events(source: Source, logs: Sequence[Log], first_rows: list[Row]) -> Iterable[Event]:
@@ -120,7 +123,7 @@ def _runs(
     whole = folder if folder and (source.joins or source.owns_folder) else location
 
     openings = (opening_key(draft.first_row),) if draft.first_row else ()
-    clock = timeline.wall or timeline.clock
+    clock = timeline.walls[0] if timeline.walls else timeline.clock
     launches = tuple(launch_key(source.name, one, draft.key, clock) for one in openings)
 
     for branch, attempt in enumerate(attempts):
@@ -157,7 +160,7 @@ def _runs(
                 launches=launches,
                 branch=branch,
                 clock=timeline.clock,
-                wall=timeline.wall,
+                walls=timeline.walls,
                 clock_on_rows=timeline.kind == "recorded",
                 precision=timeline.precision,
                 given_start=given_start(options) if timeline.given else None,

@@ -27,6 +27,7 @@ from logbridge.events import (
     Time,
 )
 from logbridge.limits import MAX_RUNS, check_series
+from logbridge.reading.clocks import Overruled
 
 _DAY = 86_400
 _Facts = TypeVar("_Facts", Start, End)
@@ -57,6 +58,7 @@ class Draft:
     elapsed: list[float | None] = field(default_factory=list)
     anchors: dict[int, Time] = field(default_factory=dict)
     """The time from which `elapsed` counts, by the first row to which it applies."""
+    overruled: Clock | None = None
     loose_rows: set[int] = field(default_factory=set)
     """Closing and provisional rows: a longer copy of the log may not have them."""
     first_row: Row | None = None
@@ -111,6 +113,8 @@ class Draft:
                 self.tags.update(event.values)
             case Attachment():
                 self.attachments.append(event)
+            case Start(time=Overruled() as time):
+                self.overruled = self.overruled if self.anchors else time
             case Start():
                 self.start = _completed(self.start, event)
                 if event.time is not None:

@@ -12,6 +12,10 @@ def launch_key(format: str, opening: str, part: str, clock: str | float | None) 
     return f"{digest(format, opening, length=8)}.{digest(part, length=4)}.{began}"
 
 
+def file_keys(launches: Iterable[str]) -> set[str]:
+    return {launch.partition(".")[0] for launch in launches}
+
+
 def are_the_same_launches(ours: Iterable[str], theirs: Iterable[str]) -> bool | None:
     """Of each file that both have. None if they have none."""
     verdicts: defaultdict[str, bool] = defaultdict(bool)

@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+_PHASES = frozenset({"tra", "val", "eva", "tes"})
+
 
 def words(name: str) -> list[str]:
     return "".join(c if c.isalnum() else " " for c in name.lower()).split()
@@ -23,6 +25,12 @@ def ending(name: str) -> frozenset[str]:
 def stems(name: str) -> frozenset[str]:
     """`val` for `Validation`, and `acc` for `accuracy`."""
     return frozenset(word[:3] if word.isalpha() else word for word in words(name))
+
+
+def differ_in_kind(name: str, other: str) -> bool:
+    """As `val_acc` and `val_recall` do, although their values can be equal."""
+    ours, theirs = stems(name) - _PHASES, stems(other) - _PHASES
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
 def distance(name: str, other: str) -> tuple[int, str]:

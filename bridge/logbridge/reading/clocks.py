@@ -108,6 +108,10 @@ class Belated(Clock):
     """A time of day that was held back, and so follows its step's clock and not the latest."""
 
 
+class Overruled(Clock):
+    """What dated the log while it was shorter. The run is still known by it."""
+
+
 def is_partial(time: Time | None) -> bool:
     return isinstance(time, Clock) and time.year is None
 

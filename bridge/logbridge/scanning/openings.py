@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 
 from logbridge.events import Clock, End, Note, Start, Time
-from logbridge.reading.clocks import earlier_by, is_partial, is_within
+from logbridge.reading.clocks import Overruled, earlier_by, is_partial, is_within
 from logbridge.reading.lines import Line
 from logbridge.reading.zones import in_named_zone
 from logbridge.scanning.dated import Dated, closing_line, dated_line, output_path
@@ -81,7 +81,7 @@ class Openings:
                 if start and elapsed and when == "during":
                     start = earlier_by(start, elapsed)
                 note = Note(_NOTE.format(f"a dated line {when} training"), one.line.number)
-                return [Start(time=start), note]
+                return [*(self._overruled() if when == "during" else ()), Start(time=start), note]
         return []
 
     def end(self) -> list[Start | End | Note]:
@@ -90,7 +90,7 @@ class Openings:
             return []
         for one in self._heard:
             if one.closes_wandb:  # its folder is named for the start
-                return [Start(time=one.time(self._clocks))]
+                return [*self._overruled(), Start(time=one.time(self._clocks))]
             if one.is_logged and one.is_now(self._clocks):
                 return [End(time=self._time(one))]
         if self._closing and self._closing.is_now(self._clocks, may_be_round=True):
@@ -99,6 +99,10 @@ class Openings:
         if self._path and (time := self._path.time(self._clocks)):
             return [Start(time=time), Note(_NOTE.format("a path's name"), self._path.line.number)]
         return []
+
+    def _overruled(self) -> list[Start]:
+        time = self._path and self._path.time(self._clocks)
+        return [Start(time=Overruled(*time))] if isinstance(time, Clock) else []
 
     def _start_above(self, first: Time, latest: Dated, when: str) -> list[Start | Note]:
         """The first result can come hours after the last message before it."""

@@ -83,7 +83,7 @@ def compare(plan: Plan, record: Record, stored: Mapping[str, Series]) -> Differe
     planned: Mapping[str, Series] = plan.series
     has_a_twin = mixed and plan.shares_a_launch_with(record)
     if has_a_twin and plan.has_the_options_of(record):
-        is_known = record.format != plan.run.format and not plan.has_a_file_unknown_to(record)
+        is_known = record.format != plan.run.format and plan.is_among_the_files_of(record)
         whole = {**plan.run._asked.left_out, **planned}
         moved = on_stored_steps(whole, stored, is_known=is_known) or planned
         planned = {name: moved[name] for name in planned}

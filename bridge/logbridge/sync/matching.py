@@ -44,6 +44,8 @@ class Finding:
     """The further runs that an earlier `--on-restart split` made of this log."""
     neighbours: Sequence[StoredRun] = ()
     """Other runs from this log's folder. Only their points show if they hold a part of it."""
+    earlier_launches: Sequence[StoredRun] = ()
+    """Runs from this log's file that are too long, and so may hold this launch too."""
 
 
 def find_match(plan: Plan, candidates: Iterable[StoredRun], read: Reader) -> Finding:
@@ -60,7 +62,13 @@ def find_match(plan: Plan, candidates: Iterable[StoredRun], read: Reader) -> Fin
     attempts = [match.stored for match in matches if match.record.branch > plan.identity.branch]
     matches = [match for match in matches if match.stored not in attempts]
     if not matches:
-        return Finding(None)
+        earlier = [
+            stored
+            for stored, record in records.values()
+            if not (stored.deleted or stored.id in replaced)
+            if overlaps.may_hold_the_launch(plan, record)
+        ]
+        return Finding(None, earlier_launches=earlier)
     best = matches[0]
     twins = sorted(
         (match for match in matches if _are_twins(match, best)),
@@ -201,7 +209,9 @@ def _compare_histories(
         return -2 if confirmed else None
     read_alike = same_reader and not (same_place and record.writer != __version__)
     if relation is Relation.DIFFERENT and read_alike:
-        return None
+        opens_alike = same_place and not plan.has_a_file_unknown_to(record)
+        if not (opens_alike and overlaps.has_moved_series(plan, read(stored))):
+            return None
     return _compare_as_twins(plan, read(stored), record)
 
 

@@ -1,11 +1,13 @@
 """Logs and stored runs that are not one to one: a run in several logs, a log in several runs."""
 
 from collections.abc import Mapping
+from operator import eq
 
 from logbridge.assembly.agreement import same_history
-from logbridge.assembly.history import Relation
+from logbridge.assembly.history import Relation, digest
+from logbridge.assembly.launches import is_later_launch
 from logbridge.run import Series
-from logbridge.sync.difference import compare
+from logbridge.sync.difference import as_stored, comparable, compare
 from logbridge.sync.plan import Plan
 from logbridge.sync.record import Record
 
@@ -20,6 +22,16 @@ def begins_later(plan: Plan, record: Record) -> bool:
 
 def diverges(plan: Plan, record: Record) -> bool:
     return plan.identity.history.relation(record.witnesses, record.marks) is Relation.DIFFERENT
+
+
+def has_moved_series(plan: Plan, stored: Mapping[str, Series]) -> bool:
+    """The very same values, of which later text or a later logbridge has placed some elsewhere."""
+    pairs = [(one, stored[name]) for name, one in plan.series.items() if stored.get(name)]
+    in_place = {all(map(eq, ours.steps, theirs.steps)) for ours, theirs in pairs}
+    return in_place == {True, False} and all(
+        all(map(eq, *(map(comparable, as_stored(one.values, plan.limits)) for one in pair)))
+        for pair in pairs
+    )
 
 
 def lies_within(plan: Plan, stored: Mapping[str, Series]) -> bool:
@@ -45,3 +57,22 @@ def may_hold_a_part(plan: Plan, record: Record) -> bool:
 def holds_a_part(plan: Plan, record: Record, stored: Mapping[str, Series]) -> bool:
     difference = compare(plan, record, stored)
     return bool(stored) and stored.keys() <= difference.planned.keys() and not difference.extra
+
+
+def may_hold_the_launch(plan: Plan, record: Record) -> bool:
+    """It is an earlier launch's run, but longer: it was stored before the two were told apart."""
+    ours = plan.identity
+    if not plan.is_read_like(record) or set(record.places).isdisjoint(ours.places):
+        return False
+    is_another = is_later_launch(ours.part) and record.part != digest(ours.part, length=6)
+    return is_another and record.size > ours.part_sizes.get(record.part, record.size)
+
+
+def holds_the_opening(plan: Plan, stored: Mapping[str, Series]) -> bool:
+    """At whatever step. The run's own opening proves nothing, since launches can share a seed."""
+    shared = [name for name in plan.series if stored.get(name)]
+    name = max(shared, key=lambda name: len(set(stored[name].values)), default=None)
+    if name is None:
+        return False
+    first = as_stored(plan.series[name].values[:1], plan.limits)[0]
+    return first in as_stored(stored[name].values, plan.limits)[1:]

@@ -12,7 +12,7 @@ from itertools import islice
 from logbridge import registry
 from logbridge._version import __version__
 from logbridge.assembly.history import digest
-from logbridge.assembly.launch_keys import are_the_same_launches
+from logbridge.assembly.launch_keys import are_the_same_launches, file_keys
 from logbridge.assembly.notes import Notes, listed
 from logbridge.assembly.params import storable
 from logbridge.errors import InputError
@@ -69,6 +69,10 @@ class Plan:
     def shares_a_launch_with(self, record: Record) -> bool:
         """Both were read from one launch in one file, perhaps as a twin of another file."""
         return bool(are_the_same_launches(self.identity.launches, record.launches))
+
+    def is_among_the_files_of(self, record: Record) -> bool:
+        """A first row alone does not show it, since a twin's can be the same."""
+        return file_keys(self.identity.launches) <= file_keys(record.launches)
 
     def is_mixed_with(self, record: Record) -> bool:
         """Whether files of several formats are involved, each with its own names and rounding."""

@@ -17,7 +17,7 @@ from logbridge.sync.conflicts import conflict
 from logbridge.sync.destination import Destination, Visit
 from logbridge.sync.index import look_up
 from logbridge.sync.matching import Finding, Match, find_match
-from logbridge.sync.overlaps import holds_a_part
+from logbridge.sync.overlaps import holds_a_part, holds_the_opening
 from logbridge.sync.record import Record
 from logbridge.sync.remarks import on_new_run, on_stored_run, warnings_on
 
@@ -128,6 +128,9 @@ class _Upload(Visit):
         return self.options.replace and (match.stored.deleted or not (ours or under_way))
 
     def _create(self, finding: Finding) -> Result:
+        for earlier in () if self.options.replace else finding.earlier_launches:
+            if holds_the_opening(self.plan, self.points(earlier)):
+                raise conflict(f"this launch is part of the run {earlier.name}")
         old = [finding.match.stored, *finding.obsolete, *finding.attempts] if finding.match else []
         old += self._parts(finding)
         change = first_change(self.plan, self._born, sorted(stored.id for stored in old))

@@ -22,7 +22,7 @@ def clocks_differ(plan: Plan, record: Record, same_place: bool) -> bool:
         return False
     same_reader = plan.is_read_like(record)
     if same_reader and ours.wall and record.wall:
-        return ours.wall != record.wall
+        return record.wall not in ours.walls
     if not same_reader and (same_place or not ours.clock_on_rows):
         return False  # two files of one run start their clocks at different moments
     gap = abs(ours.clock - record.clock)
@@ -43,7 +43,7 @@ def clock_shift(plan: Plan, record: Record) -> float | None:
     ours = plan.identity
     if plan.run.time_kind != record.time_kind or ours.clock is None or record.clock is None:
         return None
-    return record.clock - ours.clock if ours.wall and ours.wall == record.wall else 0.0
+    return record.clock - ours.clock if record.wall in ours.walls else 0.0
 
 
 def time_shift(

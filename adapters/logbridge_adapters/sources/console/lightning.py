@@ -36,6 +36,8 @@ class Lightning(Decoder):
         self._shown = ""
         self._wrapped = ""
         """The values of a Rich bar, which can go on in the lines below."""
+        self._early: list[Row] | None = []
+        """Checkpoints' rows wait for the first epoch's, by which the run is known."""
 
     def read(self, line: Line) -> Iterator[Event | Redraw]:
         text = line.text
@@ -48,17 +50,22 @@ class Lightning(Decoder):
             # the old number, and only that state has the means over the epoch.
             has_begun = postfix != self._shown if done is None else done > 0
             if postfix and (has_begun or epoch == self.epoch):
+                is_next = self.epoch not in (None, epoch)
                 self._shown = postfix
                 self.epoch, self._wrapped = epoch, "" if "%|" in text else postfix
                 yield Redraw(epoch, partial(_values, postfix))
+                if is_next and self._early is not None:
+                    yield from self._early
+                    self._early = None
         if " reached " in text and (saved := compiled(_CHECKPOINT).search(text)):
-            yield from self._monitored(int(saved[1]), saved[2], number(saved[3]))
+            yield from self._monitored(int(saved[1]), saved[2], number(saved[3]), line)
         if "Test metric " in text and compiled(_TEST_HEADER).search(text):
             self._rules_to_come = 2
         elif self._rules_to_come:
             yield from self._tested(line)
         if "GPU available: " in text:
             self.epoch, self._is_checking = None, False
+            yield from self.finish()
             yield Launch()
         elif self.epoch is None and "anity " in text:
             self._is_checking = True
@@ -67,9 +74,17 @@ class Lightning(Decoder):
         elif text.startswith("Testing") or any(ending in text for ending in _ENDINGS):
             yield FINISHED
 
-    def _monitored(self, epoch: int, name: str, value: float | None) -> Iterator[Event]:
+    def finish(self) -> Iterator[Row]:
+        while self._early:
+            yield self._early.pop(0)._replace(closing=True)
+
+    def _monitored(self, epoch: int, name: str, value: float | None, line: Line) -> Iterator[Event]:
         if value is not None and name not in _values(self._shown):
-            yield Row(epoch, {f"checkpoint/{name}": value}, validation=True)
+            row = Row(epoch, {f"checkpoint/{name}": value}, line.time, validation=True)
+            if self._early is None or self.epoch is None:
+                yield row
+            else:
+                self._early.append(row)
             yield Note("a monitored value is printed only for the checkpoints that were saved")
 
     def _tested(self, line: Line) -> Iterator[Event]:

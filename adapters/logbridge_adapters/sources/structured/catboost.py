@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from logbridge.errors import InputError
@@ -16,6 +17,7 @@ _FILE = "catboost_training.json"
 _OWN_ENTRY = rf"{_FILE}|(?:learn|test)(?:\d*|_error\.tsv)|time_left\.tsv|meta\.tsv|tmp|\..*"
 _MODEL = r"snapshot|\.(?:cbm|bin|pkl|bkp)$"
 _WALL_TIME_TAG = 0x09
+_SLACK_SECONDS = 2  # its events have whole seconds
 
 
 def detect(log: Log) -> Confidence:
@@ -31,9 +33,12 @@ def decode(log: Log) -> Iterator[Event]:
     yield from filter(None, [damage])
     folder = log.location.parent
     name = folder.parent.name if folder.name == "catboost_info" else ""
-    yield Start(name=name or None, time=_start(folder / "learn" / "events.out.tfevents"))
+    iterations = member(document, "iterations", list)
+    written = _written(folder / "learn" / "events.out.tfevents")
+    is_resumed = bool(written) and _is_resumed(iterations, written[-1] - written[0])
+    yield Start(name=name or None, time=written[0] if written and not is_resumed else None)
     names, step = _names(meta), None
-    for record in member(document, "iterations", list):
+    for record in iterations:
         step = as_step(record.get("iteration")) if isinstance(record, dict) else None
         if step is None:
             yield Note("a record with no iteration was skipped", warning=True)
@@ -49,6 +54,9 @@ def decode(log: Log) -> Iterator[Event]:
         yield Row(step, values, elapsed=as_number(record.get("passed_time")))
     if step is not None and step + 1 == meta.get("iteration_count"):
         yield End("finished")
+    if is_resumed:
+        yield End(time=written[-1])
+        yield Note("it was resumed from a snapshot, so its times are counted back from its end")
 
 
 def _names(meta: dict[str, Any]) -> dict[str, list[str]]:
@@ -63,14 +71,22 @@ def _names(meta: dict[str, Any]) -> dict[str, list[str]]:
     }
 
 
-def _start(events: Location) -> float | None:
+def _written(events: Location) -> list[float]:
     """Only its event files have a clock, with which each event opens."""
-    try:
-        with events.open() as stream:
-            tag, time = struct.unpack_from("<Bd", next(records(stream)))
-    except (OSError, StopIteration, BadRecord, struct.error):
-        return None
-    return float(time) if tag == _WALL_TIME_TAG else None
+    times = []
+    with suppress(OSError, BadRecord, struct.error), events.open() as stream:
+        for record in records(stream):
+            tag, time = struct.unpack_from("<Bd", record)
+            times += [time] if tag == _WALL_TIME_TAG else []
+    return times
+
+
+def _is_resumed(iterations: list[Any], seconds: float) -> bool:
+    """A resume writes all earlier events again at once, so they span less than training took."""
+    known = [one for one in iterations if isinstance(one, dict)]
+    passed = [time for one in known if (time := as_number(one.get("passed_time")))]
+    had_ended = any(one.get("remaining_time") == 0 for one in known[:-1])
+    return had_ended or (bool(passed) and passed[-1] - passed[0] > seconds + _SLACK_SECONDS)
 
 
 def run_folder(location: Location) -> Location | None:

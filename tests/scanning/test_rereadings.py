@@ -1,0 +1,80 @@
+"""A stored run is not doubled when its log comes to be read in another way."""
+
+from pathlib import Path
+
+import pytest
+
+import logbridge
+from places import TensorBoardPlace
+
+LOSSES = [0.9134, 0.7421, 0.6218, 0.5533, 0.4871, 0.4419, 0.4102, 0.3877]
+
+
+def send(lines, path="exp/train.log", **options):
+    Path(path).parent.mkdir(exist_ok=True)
+    Path(path).write_text("".join(f"{line}\n" for line in lines))
+    target, options = logbridge.Target("tensorboard"), logbridge.Options(**options)
+    return logbridge.import_runs(path, to=target, options=options).results
+
+
+def lengths(name="loss"):
+    return sorted(len(run.series[name]) for run in TensorBoardPlace("runs").runs())
+
+
+def epochs(count=8, offset=0):
+    return [f"Epoch {n} loss: {loss + offset:.4f}" for n, loss in enumerate(LOSSES[:count], 1)]
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["grown", "earlier copy"])
+@pytest.mark.parametrize(
+    "dated",
+    [
+        "2021-03-14 10:25:31,123 INFO saved checkpoint",
+        "wandb: Find logs at: ./wandb/run-20210314_100009-1a2b3c4d/logs",
+    ],
+)
+def test_a_later_line_overrules_the_date_of_a_path(order, dated):
+    lines = ["Saving results to runs/2021-03-14_10-00-05", *epochs(), dated]
+    lines += ["Epoch 9 loss: 0.3615"] * ("INFO" in dated)
+    for copy in (lines[:5], lines)[::order]:
+        send(copy)
+    assert lengths() == [len(lines) - 2]
+
+
+def test_an_evaluation_that_has_moved_stops_the_import():
+    def trained(step):
+        return f"d2.utils.events INFO:  eta: 0:01:00  iter: {step}  total_loss: 2.{step}"
+
+    evaluated = [f"INFO: copypaste: {row}" for row in ("Task: bbox", "AP,AP50", "31.5,50.5")]
+    lines = [trained(19), *evaluated, trained(39), trained(59)]
+    send(lines)
+    [result] = send(["  EVAL_PERIOD: 30", *lines])
+    assert "--replace" in result.message
+    assert lengths("total_loss") == [3]
+
+
+@pytest.mark.parametrize("offset", [0, 1], ids=["one seed", "two seeds"])
+def test_launches_that_were_stored_as_one_run(offset):
+    send([*epochs(), *epochs(5, offset)])
+    announced = [*epochs(), "nohup: ignoring input", *epochs(5, offset)]
+    assert [result.action for result in send(announced)] == ["unchanged", "failed"]
+    assert lengths() == [13]
+    send(announced, replace=True)
+    assert lengths() == [5, 8]
+
+
+def test_a_relaunch_in_a_file_that_was_overwritten_is_no_part_of_the_old_run():
+    send(epochs())
+    results = send([*epochs(3), "nohup: ignoring input", *epochs(5)])
+    assert [result.action for result in results] == ["unchanged", "created"]
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_lightning_is_known_by_its_first_bar_whatever_its_checkpoints_monitor(count):
+    bar = "Epoch {}: 100%|##| 4/4 [00:04<00:00, 1.0it/s, v_num=0, loss={}]"
+    saved = "Epoch {0}, global step 4: 'val_acc' reached 0.{0}5 (best 0.{0}5), saving model"
+    pairs = [(bar.format(n, LOSSES[n]), saved.format(n)) for n in range(count)]
+    pairs.append(("`Trainer.fit` stopped: `max_epochs=3` reached.", ""))
+    send(pair[0] for pair in pairs)
+    send((line for pair in pairs for line in pair), "moved/train.log")
+    assert lengths("checkpoint/val_acc") == [count]
