@@ -25,8 +25,9 @@ def sentences(count):
         thrice("Epoch {n}\nloss:\n{loss}"),
         "epoch   loss   acc\n" + thrice("    {n}    {loss}  {acc}"),
         "epoch   loss   acc\n-----  -----  ----\n" + thrice("    {n}    {loss}  {acc}"),
+        "epoch   loss   acc\n" + "warming up\n" * 4 + thrice("    {n}    {loss}  {acc}"),
     ],
-    ids=["lines", "captions", "table", "ruled table"],
+    ids=["lines", "captions", "table", "ruled table", "table below messages"],
 )
 @pytest.mark.parametrize("after", ["", COPYING], ids=["at the end", "in the middle"])
 def test_training_is_found_after_a_long_preamble(read, prints, after):

@@ -5,6 +5,7 @@ from datetime import UTC
 
 import pytest
 
+import logbridge
 from home_made.prints import ACC, LOSS, curves, thrice
 
 
@@ -531,6 +532,30 @@ def test_a_tables_rows_can_open_with_their_phase(read):
     table = "dset  epoch  cost\ntrn  {n}  {loss}\ndev  {n}  {acc}"
     [run] = read(thrice(table), format="generic-console")
     assert curves(run) == {"cost": LOSS, "val/cost": ACC}
+
+
+def test_rows_that_open_with_their_phase_can_diverge(read):
+    rows = (f"trn  {n}  {cost}  0.{n}5" for n, cost in enumerate((0.5, "inf", "nan"), 1))
+    [run] = read("\n".join(["dset  epoch  cost  acc", *rows, ""]), format="generic-console")
+    assert list(map(str, run.series["cost"].values)) == ["0.5", "inf", "nan"]
+
+
+def test_the_share_that_is_correct_is_a_result(read):
+    [run] = read("".join(f"REPORT\n  Batch = {n}00\n  Correct = {n}1.5%\n\n" for n in (1, 2, 3)))
+    assert curves(run) == {"Correct": {100: 11.5, 200: 21.5, 300: 31.5}}
+
+
+def test_a_schedule_in_a_config_that_is_printed_twice_counts_nothing(read):
+    config = "  SMOOTH_L1_BETA: 0.{}\n  STEPS: ({})\n".format
+    with pytest.raises(logbridge.InputError, match="no line repeats"):
+        read(config(1, "1, 2") + config(2, "8, 10") + config(3, "8, 12"), format="generic-console")
+
+
+def test_a_lone_lines_steps_are_not_the_runs_if_they_lie_far_ahead(read):
+    lines = [f"Iter {n} | Loss: 0.{9 - n}\n" for n in range(1, 6)]
+    lines.insert(2, "Game | Reward: 0.25 | Steps: 311\n")
+    [run] = read("".join(lines))
+    assert list(curves(run)) == ["Loss"]
 
 
 def test_the_lengths_of_both_phases_name_neither(read):

@@ -62,8 +62,13 @@ def evaluated(epoch, result=""):
 
 def test_an_evaluation_with_no_result_gives_its_last_averages(read):
     [run] = read("".join(map(evaluated, range(3))))
-    assert curve(run, "val/loss") == [(97, 0.05), (195, 0.15), (293, 0.25)]
-    assert sorted(run.series) == ["epoch", "loss", "val/loss"]
+    assert curve(run, "Test/loss") == [(97, 0.05), (195, 0.15), (293, 0.25)]
+    assert sorted(run.series) == ["Test/loss", "epoch", "loss"]
+
+
+def test_averages_leave_their_names_to_results_that_begin_later(read):
+    [run] = read(evaluated(0) + "".join(evaluated(n, "* loss 1.{}\n") for n in (1, 2)))
+    assert curve(run, "val/loss") == [(195, 1.1), (293, 1.2)]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -81,7 +86,7 @@ def test_a_loop_with_no_result_beside_one_that_has_one(read, order):
 def test_averages_wait_for_a_result_that_may_still_come(read, epochs):
     summed = "".join(evaluated(n, "* loss 1.{}\n") for n in range(epochs))
     [run] = read(summed + evaluated(epochs))
-    assert [value for name in run.series if "val" in name for _, value in curve(run, name)] == [
+    assert [value for name in run.series if "/" in name for _, value in curve(run, name)] == [
         1 + n / 10 for n in range(epochs)
     ]
 
@@ -104,14 +109,20 @@ def test_results_that_are_held_back_keep_their_own_times(read, date):
         for n in range(4)
     )
     [run] = read("".join(epochs))
-    for name, minute in (("val/loss", 10), ("Val AUC", 30)):
+    for name, minute in (("Test/loss", 10), ("Val AUC", 30)):
         minutes = [(time - run.start) / 60 for time in run.series[name].times]
         assert minutes == [7 * 60 * n + minute for n in range(4)]
 
 
 def test_last_averages_stay_when_another_launch_follows(read):
     [run] = read(f"{evaluated(0)}{evaluated(1)}nohup: ignoring input\n{evaluated(2)}")
-    assert curve(run, "val/loss") == [(97, 0.05), (195, 0.15), (293, 0.25)]
+    assert curve(run, "Test/loss") == [(97, 0.05), (195, 0.15), (293, 0.25)]
+
+
+def test_a_print_that_opens_each_epoch_is_no_result_of_the_one_before(read):
+    [run] = read("".join(f"pseudo accuracy: 0.7{n}1\n{logged(n, 0, 97)}" for n in range(5)))
+    assert list(run.series) == ["loss", "epoch"]
+    assert any(note.warning and "pseudo accuracy" in note.text for note in run.notes)
 
 
 def test_a_scripts_own_results_amid_epochs_are_warned_of(read):

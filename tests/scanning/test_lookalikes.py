@@ -66,6 +66,13 @@ def test_two_models_are_no_hosts(read):
     assert curve(run, "vgg16/loss") == {n: loss + 5 for n, loss in LOSSES.items()}
 
 
+@pytest.mark.parametrize("host", ["llama-worker-", "gpt-node", "planet"])
+def test_hosts_that_are_named_for_a_model(read, host):
+    [run] = read(each(f"{host}0: epoch {{n}} loss {{loss}}\n{host}1: epoch {{n}} loss {{other}}"))
+    assert list(run.series) == ["loss"]
+    assert curve(run) == LOSSES
+
+
 def test_meters_that_are_spelled_otherwise(read):
     [run] = read(each("Epoch: [0] [{n}/100] eta: 0:01:02 lr: 0.001 loss={loss}"))
     assert curve(run) == LOSSES

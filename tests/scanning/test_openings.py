@@ -127,7 +127,12 @@ def test_a_header_with_no_message_dates_the_line_below(read):
 
 
 @pytest.mark.parametrize(
-    "opening", ["Start time: 2021-03-15 09:30", "Started: 2021-03-15 09:30:00"]
+    "opening",
+    [
+        "Start time: 2021-03-15 09:30",
+        "Started: 2021-03-15 09:30:00",
+        "Logging started at 20210315-0930",
+    ],
 )
 def test_a_job_can_start_on_the_minute(read, opening):
     assert began(read(f"{opening}\n{STEPS}")[0]) == "2021-03-15 09:30:00"

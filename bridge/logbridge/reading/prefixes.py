@@ -26,7 +26,8 @@ _UNMISTAKABLE = (
 _TURN = r"ep|epoch|episode|it|iter|iteration|step|batch|round|fold|seed|stage|phase"
 _NO_TURN = rf"(?!(?:(?:\w*_)?(?:{_TURN})[-_]?(?!0\d)\d++|\d{{4}}-\d\d-\d\d)[: ])"
 _NO_MODEL = (
-    r"(?![\w.-]{0,80}?(?:[a-z]net|resnext|vgg|bert|gpt|yolo|llama|lstm|model)|vit|cnn|mlp|rnn|gru)"
+    r"(?!(?:(?:res|wideres|dense|mobile|efficient|le|u)net|resnext|vgg|bert|gpt|yolo|llama|lstm"
+    r"|model|vit|cnn|mlp|rnn|gru)[-_]?[a-z]?[\d._]{1,8}+[a-z]?:)"
 )
 _A_VALUE = r" *+-?\d++\.\d++(?![.\d])"  # as in `top1: 0.5`
 # These look like a log's own text, so they count only when a few of them begin every line.

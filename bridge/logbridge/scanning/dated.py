@@ -72,7 +72,8 @@ _OF_ANOTHER_LAUNCH = (
     r"(?i)load|\bread(?!y)|resum|restor|found|exist|previous|\busing\b|\bfrom\b|\bwas\b|cache"
 )
 _OF_THE_JOB = (
-    r"(?i)\W*+(?:(?:job |training )?start\w*(?: time| at| on)?|(?:current )?time):? \[?|wandb: .*"
+    r"(?i)\W*+(?:(?:(?:job|training|logging|log|run|experiment|script) )?start\w*(?: time| at| on)?"
+    r"|(?:current )?time):? \[?|wandb: .*"
 )
 _OF_SOMETHING_ELSE = (
     r"(?i)data|from|checkpoint|ckpt|saved|pretrained|load|resum|period|window|buil[dt]"

@@ -70,7 +70,7 @@ class Decoder:
     """Its steps are epochs, so a script's own prints can stand at the `epoch` under way."""
     epoch: int | None = None
     is_between_epochs = False
-    """The latest step was an epoch's last, so a script's own prints can stand there."""
+    """No epoch is under way, so a script's own prints can stand at the latest step."""
     heading: Line | None = None
     """The first line of the record that is being read, whose clock dates its other lines."""
     clocks: Clocks
@@ -217,9 +217,9 @@ class _Frame:
         step = decoder.epoch if decoder.counts_epochs else self._step
         if decoder.counts_epochs and (glued := decoder.glued_print(line.text)):
             line, taken = line._replace(text=glued), False
-        is_placed = step is not None or decoder.counts_epochs
+        is_sure = decoder.counts_epochs or decoder.is_between_epochs
+        is_placed = step is not None or is_sure
         if not taken and (is_placed or any(sign in line.text for sign in _OF_A_TRAINING)):
-            is_sure = decoder.counts_epochs or decoder.is_between_epochs
             time = line.time
             if decoder.is_between_epochs and self._time and not time:
                 time = self._clocks.in_header(line.text) or self._time

@@ -115,6 +115,12 @@ class Gaps:
             return False
         return gap == first or self._is_comma(gap) or self.texts[gap] == "-"
 
+    def end_of_schedule(self, gap: int) -> int:
+        """The last gap of `(8000, 10000)`, none of whose numbers counts; or else this one."""
+        end = self._end_of_list(gap) if self.is_in_list(gap) else gap + 1
+        is_closed = self.texts[end].lstrip(", ").startswith((")", "]"))
+        return end - 1 if is_closed and all(self.whole[gap:end]) else gap
+
     def _end_of_list(self, gap: int) -> int:
         end = gap + 1
         while end < len(self.whole) and self.whole[end] is not None and self._is_comma(end):

@@ -165,6 +165,8 @@ class _Reader:
             self._subject = label  # a step or a class, and in neither case the value
         elif self._counter(label, gap, last):
             pass
+        elif label and (end := gaps.end_of_schedule(gap)) > gap:
+            return end
         elif label and gaps.ends_a_name(gap):
             self._subject = compiled(_LINKS).sub("", label)
             opens_line = not (self._found.counters or self._found.values)

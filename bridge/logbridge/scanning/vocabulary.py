@@ -44,7 +44,7 @@ _RESULT = (
     r"(?:v|t|tr|val|train|test|top\d)?(?:m?accu?|ppl|perp|xent|nll|bpc|bpb|elbo|kld?|f1|m?auc"
     r"|auroc|rocauc|auprc?|m?ap|m?iou|m?dice|jaccard(?! dist)|r?mse|mae|mape|r2|psnr"
     r"|ssim|fid|bleu|rouge|wer|cer|eer|ndcg|mrr|hits?|prec|top(?! (?:[knp]|shape)\b)|bce|l1)\d*\b"
-    rf"|^{UNNAMED}$|^ce$|^evaluation over \d+ episodes$"
+    rf"|^{UNNAMED}$|^ce$|^(?:(?:percent|pct) )?correct$|^evaluation over \d+ episodes$"
 )
 _MEASURE = (
     r"\b(?:lr|learning rate|err(?:or)?|cost|score|returns?|objective|fitness|likelihood|grad"

@@ -14,12 +14,14 @@ _AVERAGE = r": ++[^\s(]++ ?\( *+([^\s()]++)\)"
 
 
 class EpochLoop(Decoder):
+    is_between_epochs = True
+
     def __init__(self) -> None:
         self._epochs = GlobalSteps(first_epoch=0)
         self._evaluations = Evaluations()
 
     def relaunched(self) -> None:
-        self._epochs.latest, self.is_between_epochs = None, False
+        self._epochs.latest, self.is_between_epochs = None, True
 
     def trained(self, epoch: int, batch: int, batches: int, values: Mapping[str, float]) -> Row:
         self._evaluations.trained()

@@ -41,8 +41,8 @@ class MetricLogger(EpochLoop):
         self._loop = ""
         """The words that head the latest evaluation's batches."""
         self._summed: set[str] = set()
-        self._groups: dict[str, str] = {}
-        """Of the loops that had printed no result when training went on."""
+        self._unsummed_loops: set[str] = set()
+        """They had printed no result when training went on."""
         self._held: list[_LastBatch] = []
 
     def read(self, line: Line) -> Iterator[Event]:
@@ -54,7 +54,7 @@ class MetricLogger(EpochLoop):
             if int(found[1]) == int(found[2]) - 1 and line.ending:
                 time = line.time or self.clocks.in_header(text)
                 self._held.append(_LastBatch(self._loop, _averages(text[found.end() :]), time))
-                yield from self._unsummed() if self._loop in self._groups else ()
+                yield from self._unsummed() if self._loop in self._unsummed_loops else ()
         elif found := compiled(_TRAINING).search(text):
             self._is_evaluating = False
             yield from self._unsummed()
@@ -83,7 +83,7 @@ class MetricLogger(EpochLoop):
             yield FINISHED
 
     def validated(self, values: Mapping[str, float], group: str = "") -> Event:
-        if self._loop not in self._groups:
+        if self._loop not in self._unsummed_loops:
             self._summed.add(self._loop)
         return super().validated(values, group)
 
@@ -95,8 +95,8 @@ class MetricLogger(EpochLoop):
         held, self._held = self._held, []
         for loop, averages, time in held:
             if averages and loop not in self._summed:
-                group = self._groups.setdefault(loop, f"{loop}/" if self._summed else "")
-                event = super().validated(averages, group)
+                self._unsummed_loops.add(loop)
+                event = super().validated(averages, f"{loop}/")  # apart from any later result
                 yield event._replace(time=time) if isinstance(event, Row) else event
 
 

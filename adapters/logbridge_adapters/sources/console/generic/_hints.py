@@ -11,13 +11,14 @@ _HINTS = (
     *("loss", "acc", "epoc", "episod", "reward", "ppl", "perplex", "iter", "step", "auc", "f1"),
     *("mse", "mae", "psnr", "dice", "iou", "bleu", "损失", "准确", "轮", "rdida", "perte"),
     *("損失", "손실", "эпох", "época", "verlust", "compens", "наград", "奖励", "報酬", "보상"),
-    *("cycle", "round", "generation", "cost", "score", "error", "valid("),
+    *("cycle", "round", "generation", "cost", "score", "error", "valid(", "correct"),
     *("elbo", "nll", "xent", "bpc", "bpb", "ndcg", "fitness", "map=", "%) ", "% ("),
 )
 EPISODE = r"\bep\b"
 _FRACTION = r"\.(?<=\d\.)\d"
 _WORDING_LETTERS = 60
 _CAPTION_LINES = 3
+_HEADER_LINES = 50
 _EACH_WORDING = 30
 _LAST_LINES = 300
 
@@ -41,7 +42,8 @@ def excerpt(lines: Sequence[Line]) -> list[Line]:
         taken[wording] += 1
         stride = max(1, counts[wording] // _EACH_WORDING)
         if counts[wording] > 1 and (taken[wording] <= _EACH_WORDING or not taken[wording] % stride):
-            above = (one for one in range(max(0, at - _CAPTION_LINES), at) if one not in wordings)
+            reach = _HEADER_LINES if taken[wording] == 1 else _CAPTION_LINES
+            above = (one for one in range(max(0, at - reach), at) if one not in wordings)
             kept |= {at, *(one for one in above if is_hinted(lines[one].text))}
     return [*(lines[at] for at in sorted(kept)), *lines[-_LAST_LINES:]]
 

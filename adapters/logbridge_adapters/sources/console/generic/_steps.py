@@ -7,8 +7,10 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import starmap
+from math import inf
 
 from logbridge.events import Note
+from logbridge.scanning.labels import Counter
 from logbridge.scanning.numbers import compiled
 from logbridge_adapters.sources.console.generic._bars import with_settled_bars
 from logbridge_adapters.sources.console.generic._counters import (
@@ -209,8 +211,7 @@ class Plan:
 
     def _own_steps(self, curve: Curve) -> Sequence[int] | None:
         """The steps of a line that has a counter of its own."""
-        named = whole_counters(curve, "step")
-        step = curve.step or (named[0] if named and len(curve) == 1 else None)
+        step = curve.step or (self._lone_step(curve) if len(curve) == 1 else None)
         shared = (one.step for one in self._leaders if one.step and one.step in curve.counts)
         step = step or next((c for c in shared if self.progress.has_room_for(curve, c)), None)
         if curve.is_guessed and step and is_off_scale(curve, step, self.progress):
@@ -233,6 +234,18 @@ class Plan:
             text = f"a line stands at its own `{curve.epoch.label}`, beside others that have steps"
             self.notes.append(Note(text, curve.track.first_line))
         return epochs
+
+    def _lone_step(self, curve: Curve) -> Counter | None:
+        """Under another word than training's, it must not lie beyond training's next step."""
+        at = self.progress.index_at(curve.places[0])
+        ahead = self.progress.counts[at + 1] if self.progress.goes_on_after(at) else inf
+        labels = {label.lower() for label in self.counter_names}
+        fitting = (
+            counter
+            for counter in whole_counters(curve, "step")
+            if not labels or counter.label.lower() in labels or curve.counts[counter][0] <= ahead
+        )
+        return next(fitting, None)
 
     def _landmarks_of(self, results: Curve) -> Progress:
         at = self.progress.index_at

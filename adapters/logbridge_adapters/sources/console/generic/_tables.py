@@ -22,7 +22,7 @@ _MARK = r"(?<=[\d%s])[\s|│┃]\D{1,40}$"  # such as `*` or `<- best`, after th
 # Several numbers that are not one list, or the first word of a remark in brackets
 _NO_CELL = r"(?!\[[^\]]*+\]$).*?\d[\s|]++[-\d]|\(\d[\d.]*+$"
 _OPENING_WORD = (
-    r"[A-Za-z]{2,10}(?=[\s|│┃]++\d[^A-Za-df-hj-mo-z]*+$)"  # such as `train`, and numbers
+    r"[A-Za-z]{2,10}(?=[\s|│┃]++\d(?>[^A-Za-df-z]|(?i:nan|inf))*+$)"  # `train`, and numbers
 )
 
 
