@@ -174,3 +174,14 @@ def test_launches_that_die_early_leave_an_epochs_result_at_its_step(read):
     first = launch + "".join(f"Epoch[{e}/9] Iter[{n}/12]. loss: {e}.{n}\n" for e, n in counts)
     *_, run = read(first + 5 * died + launch + thrice(epoch))
     assert curves(run)["Training Loss"] == {0: 0.9, 12: 0.7, 24: 0.4}
+
+
+@pytest.mark.parametrize("lines", [14, 15, 16])
+def test_a_log_that_ends_before_its_last_epoch_is_summed_up(read, lines):
+    epoch = (
+        "Epoch {0}/9\nTrain Loss: 0.{0}25\nValidation Loss: 1.{0}\n"
+        "Epoch {0} Results: Train Loss = 0.{0}25, Val Acc = 0.5{0}\n"
+    )
+    [run] = read("".join("".join(map(epoch.format, range(1, 5))).splitlines(True)[:lines]))
+    assert curves(run)["Train Loss"] == {n: float(f"0.{n}25") for n in range(1, 5)}
+    assert curves(run)["Validation Loss"] == {n: 1 + n / 10 for n in range(1, 4 + (lines > 14))}

@@ -25,6 +25,8 @@ def positions_below(
     else:  # an epoch's line may also carry the latest validation or learning rate over
         trains = curve.track.is_of_training and not curve.track.validates
         below = _positions_of_its_sums(curve, results, progress) if trains else []
+        if below == [*positions[:-1], len(progress)]:
+            return []  # the log ends before the last one is summed up
     return [] if below == positions else below
 
 

@@ -236,9 +236,9 @@ class Plan:
         return epochs
 
     def _lone_step(self, curve: Curve) -> Counter | None:
-        """Under another word than training's, it must not lie beyond training's next step."""
+        """Under another word than training's, it must not lie beyond the steps that follow."""
         at = self.progress.index_at(curve.places[0])
-        ahead = self.progress.counts[at + 1] if self.progress.goes_on_after(at) else inf
+        ahead = max(self.progress.counts[at + 1 : at + _MAX_COMPARED], default=inf)
         labels = {label.lower() for label in self.counter_names}
         fitting = (
             counter
