@@ -147,3 +147,16 @@ def test_an_evaluations_episodes_do_not_displace_the_epochs(read):
     episodes = "".join(f"  Episode {n}/200, Acc: {{n}}{n // 100}.0%\n" for n in (100, 200))
     [run] = read(thrice(f"Epoch {{n}}/3 | LR: 0.01\n{episodes}Train Loss: {{loss}}"))
     assert curves(run)["Train Loss"] == LOSS
+
+
+@pytest.mark.parametrize("epochs", [1, 3])
+def test_batches_below_an_evaluations_heading_set_no_scale(read, epochs):
+    def epoch(n):
+        yield from (f"epoch: {n}/9 iter: {i}/30 loss: 0.{n}{i}1\n" for i in (10, 20, 30))
+        yield ">>>> Start Evaluation >>>>\n"
+        yield from (f"iter: {i}/4 loss: 2.{n}{i}\n" for i in range(1, 5))
+        yield f"epoch: {n}/9, val loss: 1.{n}\n"
+
+    [run] = read("".join(line for n in range(1, epochs + 1) for line in epoch(n)))
+    assert set(curves(run)) == {"loss", "epoch", "val loss"}
+    assert curves(run)["val loss"] == {30 * n: 1 + n / 10 for n in range(1, epochs + 1)}

@@ -27,7 +27,11 @@ from logbridge_adapters.sources.console.generic._nameless import with_names
 from logbridge_adapters.sources.console.generic._openers import Openers
 from logbridge_adapters.sources.console.generic._recaps import BEST_HEADING, Recaps
 from logbridge_adapters.sources.console.generic._reports import Reports
-from logbridge_adapters.sources.console.generic._sections import Section, unless_training
+from logbridge_adapters.sources.console.generic._sections import (
+    Section,
+    unless_training,
+    with_headed_passes,
+)
 from logbridge_adapters.sources.console.generic._tables import Tables
 from logbridge_adapters.sources.console.generic._tracks import BAR_COUNT, Collected, Kind, Track
 from logbridge_adapters.sources.console.generic._warnings import Warnings
@@ -115,7 +119,7 @@ class _Collector:
         if self._end:
             parts = [part for track in parts for part in track.divided_at(*self._end)]
         tracks = (without_quotes(track, parts) for track in parts)
-        parts = [part for track in tracks if track for part in track.by_heading()]
+        parts = with_headed_passes([part for one in tracks if one for part in one.by_heading()])
         return Collected(parts, self._lengths, self._nameless, quotes, self._epoch_bar.begun)
 
     def _read_record(self, place: int, line: Line, text: str, bar: tuple[int, int] | None) -> None:

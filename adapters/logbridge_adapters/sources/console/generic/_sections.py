@@ -1,11 +1,11 @@
 """Whether a line stands under a heading such as `Validation:`."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from logbridge.scanning.labels import Labels
 from logbridge.scanning.vocabulary import Phase, is_result, phase, words
-from logbridge_adapters.sources.console.generic._tracks import Kind
+from logbridge_adapters.sources.console.generic._tracks import Kind, Track
 
 
 class Section:
@@ -63,6 +63,37 @@ class Section:
     def _open(self, said: Phase, *, is_any_evaluation: bool) -> None:
         self.phase, self._is_any_evaluation = unless_training(said), is_any_evaluation
         self._has_reported, self._validated = False, set()
+
+
+def with_headed_passes(tracks: Sequence[Track]) -> list[Track]:
+    """A loop beside training's is validation's, if each of its passes has such a heading."""
+    loops = (one for one in tracks if one.has_loss and _batch_counts(one) and not one.headings)
+    training = next((one for one in loops if not one.validates), None)
+    if not training:
+        return list(tracks)
+    return [
+        _under_its_heading(one) if one.places[0] > training.places[0] else one for one in tracks
+    ]
+
+
+def _under_its_heading(track: Track) -> Track:
+    counts, phases = _batch_counts(track), set(track.headings.values())
+    if len(phases) != 1 or not counts or track.validates or _says_training(track):
+        return track
+    starts = {at for at in range(len(counts)) if not at or counts[at] < counts[at - 1]}
+    if starts != track.headings.keys() or len(starts) == len(counts):
+        return track
+    return track.take(range(len(track)), track.kind._replace(section=phases.pop()))
+
+
+def _says_training(track: Track) -> bool:
+    labels = (track.kind.lead, track.kind.first_value, *(one.label for one in track.counts))
+    return "train" in map(phase, labels)
+
+
+def _batch_counts(track: Track) -> Sequence[float]:
+    inner = (one for one in track.counts if one.role != "epoch" and track.totals[one][0])
+    return next((track.counts[one] for one in inner), ())
 
 
 def unless_training(said: Phase) -> Phase:
