@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Sequence
+from math import inf
 
 from logbridge.scanning.labels import Labels
 from logbridge.scanning.vocabulary import Phase, is_result, phase, words
@@ -68,12 +69,8 @@ class Section:
 def with_headed_passes(tracks: Sequence[Track]) -> list[Track]:
     """A loop beside training's is validation's, if each of its passes has such a heading."""
     loops = (one for one in tracks if one.has_loss and _batch_counts(one) and not one.headings)
-    training = next((one for one in loops if not one.validates), None)
-    if not training:
-        return list(tracks)
-    return [
-        _under_its_heading(one) if one.places[0] > training.places[0] else one for one in tracks
-    ]
+    training = next((one.places[0] for one in loops if not one.validates), inf)
+    return [_under_its_heading(one) if one.places[0] > training else one for one in tracks]
 
 
 def _under_its_heading(track: Track) -> Track:
