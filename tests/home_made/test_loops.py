@@ -157,6 +157,21 @@ def test_batches_below_an_evaluations_heading_set_no_scale(read, epochs):
         yield from (f"iter: {i}/4 loss: 2.{n}{i}\n" for i in range(1, 5))
         yield f"epoch: {n}/9, val loss: 1.{n}\n"
 
-    [run] = read("".join(line for n in range(1, epochs + 1) for line in epoch(n)))
+    test = "Testing...\niter: 1/4 loss: 3.1\niter: 2/4 loss: 3.2\n" * (epochs > 1)
+    [run] = read("".join(line for n in range(1, epochs + 1) for line in epoch(n)) + test)
     assert set(curves(run)) == {"loss", "epoch", "val loss"}
     assert curves(run)["val loss"] == {30 * n: 1 + n / 10 for n in range(1, epochs + 1)}
+
+
+def test_training_after_a_warm_up_is_no_validation_below_any_heading(read):
+    def batches(lead, n):
+        return "".join(f"{lead} [{i}/30] loss: {n}.{i}1\n" for i in (10, 20, 30))
+
+    epochs = (f"Evaluating...\nsaved 100 samples\n{batches(f'Epoch {n}', n)}" for n in (1, 2, 3))
+    [run] = read(batches("warmup", 9) + "".join(epochs))
+    assert any(3.301 in series.values for series in run.series.values())
+
+
+def test_an_epoch_is_a_better_step_than_a_rounded_count(read):
+    [run] = read("".join(f"Epoch {n} | 0.{n // 2}M steps | reward {n}.5\n" for n in range(1, 9)))
+    assert list(curves(run)["reward"]) == list(range(1, 9))

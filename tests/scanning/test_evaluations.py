@@ -66,6 +66,12 @@ def test_an_evaluation_with_no_result_gives_its_last_averages(read):
     assert sorted(run.series) == ["Test/loss", "epoch", "loss"]
 
 
+def test_two_loops_whose_results_follow_them_both(read):
+    ema = "Test (EMA):  [8/9]  eta: 0:00:05  loss: 9.5 (7.5)\n* loss 1.{0}\n* loss 2.{0}\n"
+    [run] = read("".join(evaluated(n, ema) for n in range(3)))
+    assert not any(name.startswith("Test") for name in run.series)
+
+
 def test_averages_leave_their_names_to_results_that_begin_later(read):
     [run] = read(evaluated(0) + "".join(evaluated(n, "* loss 1.{}\n") for n in (1, 2)))
     assert curve(run, "val/loss") == [(195, 1.1), (293, 1.2)]

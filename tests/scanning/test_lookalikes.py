@@ -60,10 +60,14 @@ def test_iterations_within_epochs_are_not_nanogpts(read):
     assert list(curve(run)) == list(range(9))
 
 
-def test_two_models_are_no_hosts(read):
-    [run] = read(each("resnet18: epoch {n} loss {loss}\nvgg16: epoch {n} loss {other}"))
+@pytest.mark.parametrize(
+    ("one", "two"),
+    [("resnet18", "vgg16"), ("gpt2-small", "gpt2-medium"), ("unet1", "resnet18_mix")],
+)
+def test_two_models_are_no_hosts(read, one, two):
+    [run] = read(each(f"{one}: epoch {{n}} loss {{loss}}\n{two}: epoch {{n}} loss {{other}}"))
     assert curve(run) == LOSSES
-    assert curve(run, "vgg16/loss") == {n: loss + 5 for n, loss in LOSSES.items()}
+    assert curve(run, f"{two}/loss") == {n: loss + 5 for n, loss in LOSSES.items()}
 
 
 @pytest.mark.parametrize("host", ["llama-worker-", "gpt-node", "planet"])

@@ -41,6 +41,13 @@ def test_a_later_line_overrules_the_date_of_a_path(order, dated):
     assert lengths() == [len(lines) - 2]
 
 
+def test_a_rerun_that_writes_to_the_same_dated_path_is_a_run_of_its_own():
+    for day in (14, 20):
+        dated = f"2021-03-{day} 10:25:31,123 INFO saved checkpoint"
+        send(["Saving results to runs/2021-03-14_10-00-05", *epochs()[:4], dated, *epochs()[4:]])
+    assert lengths() == [8, 8]
+
+
 def test_an_evaluation_that_has_moved_stops_the_import():
     def trained(step):
         return f"d2.utils.events INFO:  eta: 0:01:00  iter: {step}  total_loss: 2.{step}"
@@ -67,6 +74,23 @@ def test_a_relaunch_in_a_file_that_was_overwritten_is_no_part_of_the_old_run():
     send(epochs())
     results = send([*epochs(3), "nohup: ignoring input", *epochs(5)])
     assert [result.action for result in results] == ["unchanged", "created"]
+
+
+def test_new_launches_are_no_part_of_an_old_run_that_has_their_values():
+    send([*epochs(8, 2), *epochs(5, 1)])
+    results = send([*epochs(3), "nohup: ignoring input", *epochs(5, 1)])
+    assert [result.action for result in results] == ["created", "created"]
+
+
+def test_lightnings_first_checkpoint_keeps_its_clock(read):
+    epoch = (
+        "Epoch {0}: 100%|##| 4/4 [00:04<00:00, 1.0it/s, v_num=0, loss=1.{0}]\n"
+        "[2021-03-14 1{0}:30:00,123][INFO] - Epoch {0}, global step 4: "
+        "'acc' reached 0.{0}5 (best 0.{0}5), saving model\n"
+    )
+    [run] = read("".join(map(epoch.format, range(3))))
+    times = run.series["checkpoint/acc"].times
+    assert [round(time - times[0]) for time in times] == [0, 3600, 7200]
 
 
 @pytest.mark.parametrize("count", [1, 3])

@@ -137,12 +137,15 @@ def test_a_twin_with_the_same_first_row_is_still_news(tracker):
     assert "--replace" in tracker.send(FOLDER).results[0].message
 
 
-def test_two_results_with_equal_values_stay_two_series():
+@pytest.mark.parametrize(
+    ("column", "names"), [("val_recall", {"val_acc", "val_recall"}), ("val_top1", {"val_top1"})]
+)
+def test_equal_values_are_one_series_unless_they_are_equal_by_definition(column, names):
     console = (f"Epoch {n} loss: {loss} val_acc: 0.{n}5" for n, loss in enumerate(LOSSES))
     table = "".join(f"{n},{loss},0.{n}5\n" for n, loss in enumerate(LOSSES))
-    write(console, "m.csv", f"epoch,loss,val_recall\n{table}")
+    write(console, "m.csv", f"epoch,loss,{column}\n{table}")
     [run] = logbridge.read(FOLDER)
-    assert set(run.series) == {"loss", "val_acc", "val_recall"}
+    assert set(run.series) == {"loss", *names}
 
 
 def detectron2_console(losses):

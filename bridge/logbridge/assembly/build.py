@@ -61,8 +61,8 @@ def build_runs(source: Source, logs: Sequence[Log], folder: Location | None) -> 
         for draft, timeline in zip(runs, timelines, strict=True)
         for run in _runs(draft, timeline, source, logs, folder, pieces)
     ]
-    sizes = {digest(run._identity.part, length=6): run._identity.history.size for run in built}
-    return [replace(run, _identity=replace(run._identity, part_sizes=sizes)) for run in built]
+    histories = {digest(run._identity.part, length=6): run._identity.history for run in built}
+    return [replace(run, _identity=replace(run._identity, histories=histories)) for run in built]
 
 
 def _events(source: Source, logs: Sequence[Log], first_rows: list[Row]) -> Iterable[Event]:
@@ -123,7 +123,7 @@ def _runs(
     whole = folder if folder and (source.joins or source.owns_folder) else location
 
     openings = (opening_key(draft.first_row),) if draft.first_row else ()
-    clock = timeline.walls[0] if timeline.walls else timeline.clock
+    clock = timeline.overruled or timeline.wall or timeline.clock
     launches = tuple(launch_key(source.name, one, draft.key, clock) for one in openings)
 
     for branch, attempt in enumerate(attempts):
@@ -160,7 +160,8 @@ def _runs(
                 launches=launches,
                 branch=branch,
                 clock=timeline.clock,
-                walls=timeline.walls,
+                wall=timeline.wall,
+                overruled=timeline.overruled,
                 clock_on_rows=timeline.kind == "recorded",
                 precision=timeline.precision,
                 given_start=given_start(options) if timeline.given else None,

@@ -31,15 +31,16 @@ class Identity:
     given_id: str | None = None
     part: str
     """Which launch or keyed run of its file this is."""
-    part_sizes: Mapping[str, int] = field(default_factory=dict)
-    """The size of the history of each run in its file, by the digest of its `part`."""
+    histories: Mapping[str, History] = field(default_factory=dict)
+    """Of each run in its file, by the digest of its `part`."""
     launches: tuple[str, ...] = ()
     """A `launch_key` for the main file and for each twin."""
     branch: int
     """Which attempt this is under `--on-restart split`."""
     clock: float | None
     """The main file's first stated time."""
-    walls: tuple[str, ...]
+    wall: str | None
+    overruled: str | None = None
     clock_on_rows: bool
     precision: Precision
     given_start: float | None
@@ -51,10 +52,6 @@ class Identity:
     """Empty if steps never went back, so that the policy made no difference."""
     naming: str = ""
     """A digest of the renamings that took effect."""
-
-    @property
-    def wall(self) -> str | None:
-        return self.walls[0] if self.walls else None
 
     @property
     def keys(self) -> tuple[str, ...]:

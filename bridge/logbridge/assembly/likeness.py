@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-_PHASES = frozenset({"tra", "val", "eva", "tes"})
+_AVERAGED_SCORES = frozenset({"recall", "precision", "f1"})
 
 
 def words(name: str) -> list[str]:
@@ -28,9 +28,11 @@ def stems(name: str) -> frozenset[str]:
 
 
 def differ_in_kind(name: str, other: str) -> bool:
-    """As `val_acc` and `val_recall` do, although their values can be equal."""
-    ours, theirs = stems(name) - _PHASES, stems(other) - _PHASES
-    return bool(ours and theirs) and ours.isdisjoint(theirs)
+    """A weighted recall or a micro-averaged score equals the accuracy, and is its own series."""
+    return any(
+        "acc" in stems(one) - stems(two) and not _AVERAGED_SCORES.isdisjoint(words(two))
+        for one, two in ((name, other), (other, name))
+    )
 
 
 def distance(name: str, other: str) -> tuple[int, str]:

@@ -32,11 +32,10 @@ class Timeline:
     clock: float | None = None
     """The first time that the log itself states, if it states one."""
     precision: Precision = "exact"
-    walls: tuple[str, ...] = ()
-    """That time as it is printed, if it has no zone: it reads the same on every machine.
-
-    Before it comes the one that a shorter copy of the log had, if that is another.
-    """
+    wall: str | None = None
+    """That time as it is printed, if it has no zone: it reads the same on every machine."""
+    overruled: str | None = None
+    """The `wall` that a shorter copy of the log had, if that is another."""
     given: bool = False
     """Whether `--start-time` decided the date."""
 
@@ -72,9 +71,12 @@ def _place_in_time(
     timed = any(time is not None for time in clocks.rows)
     timeline = _recorded(draft, clocks) if timed else _made_up(draft, clocks, given, ending)
     stated = (time for time in (draft.times if timed else draft.anchors.values()) if time)
-    firsts = (None if timed else draft.overruled, next(stated, None))
-    walls = tuple(",".join(map(str, first)) for first in firsts if isinstance(first, Clock))
-    return replace(timeline, walls=walls, given=given is not None and needs_date)
+    wall, overruled = map(_printed, (next(stated, None), None if timed else draft.overruled))
+    return replace(timeline, wall=wall, overruled=overruled, given=given is not None and needs_date)
+
+
+def _printed(time: Time | None) -> str | None:
+    return ",".join(map(str, time)) if isinstance(time, Clock) else None
 
 
 def _made_up(draft: Draft, clocks: _Clocks, given: float | None, ending: _Ending) -> Timeline:

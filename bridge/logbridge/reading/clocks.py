@@ -109,7 +109,7 @@ class Belated(Clock):
 
 
 class Overruled(Clock):
-    """What dated the log while it was shorter. The run is still known by it."""
+    """What dated the log while it was shorter. A copy from then is still the same run."""
 
 
 def is_partial(time: Time | None) -> bool:

@@ -25,10 +25,12 @@ _UNMISTAKABLE = (
 )
 _TURN = r"ep|epoch|episode|it|iter|iteration|step|batch|round|fold|seed|stage|phase"
 _NO_TURN = rf"(?!(?:(?:\w*_)?(?:{_TURN})[-_]?(?!0\d)\d++|\d{{4}}-\d\d-\d\d)[: ])"
-_NO_MODEL = (
-    r"(?!(?:(?:res|wideres|dense|mobile|efficient|le|u)net|resnext|vgg|bert|gpt|yolo|llama|lstm"
-    r"|model|vit|cnn|mlp|rnn|gru)[-_]?[a-z]?[\d._]{1,8}+[a-z]?:)"
+_MODEL = (
+    r"(?:res|dense|mobile|efficient|squeeze|shuffle|alex|\b(?:le|u))net"
+    r"|resnext|vgg|bert|gpt|yolo|llama|lstm|model|\b(?:vit|cnn|mlp|rnn|gru)"
 )
+_HOST = r"node|worker|host|gpu|server|master|pod|rank|compute|cluster|\bvm"
+_NO_MODEL = rf"(?:(?![\w.-]{{0,80}}?(?:{_MODEL}))|(?=[\w.-]{{0,80}}?(?:{_HOST})))"
 _A_VALUE = r" *+-?\d++\.\d++(?![.\d])"  # as in `top1: 0.5`
 # These look like a log's own text, so they count only when a few of them begin every line.
 _IF_EVERYWHERE = (

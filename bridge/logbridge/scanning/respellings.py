@@ -160,7 +160,8 @@ def respelled(text: str) -> str:
     text = with_cutoffs_in_names(_with_opening_counts_apart(text))
     if "_" in text and compiled(r"_(?<=\d_)\d").search(text):
         text = compiled(_UNDERSCORED).sub(lambda number: number[0].replace("_", ""), text)
-    if "k " in text or "K " in text or "M " in text:
+    # Such a count is rounded, so an epoch beside it is the better step.
+    if ("k " in text or "K " in text or "M " in text) and "poch" not in text:
         text = compiled(_SCALED_COUNT).sub(_in_full, text)
     if ":-" in text and compiled(_DASHED).match(text):
         text = text.replace(":-", ": ")

@@ -86,6 +86,7 @@ def first_change(plan: Plan, born: int, replaces: Sequence[str]) -> Change:
         time_kind=run.time_kind,
         clock=ours.clock,
         wall=ours.wall,
+        overruled=ours.overruled,
         clock_on_rows=ours.clock_on_rows,
         given_start=ours.given_start,
     )

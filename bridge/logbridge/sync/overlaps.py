@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from operator import eq
 
-from logbridge.assembly.agreement import same_history
+from logbridge.assembly.agreement import MIN_MOMENTS, same_history
 from logbridge.assembly.history import Relation, digest
 from logbridge.assembly.launches import is_later_launch
 from logbridge.run import Series
@@ -65,14 +65,16 @@ def may_hold_the_launch(plan: Plan, record: Record) -> bool:
     if not plan.is_read_like(record) or set(record.places).isdisjoint(ours.places):
         return False
     is_another = is_later_launch(ours.part) and record.part != digest(ours.part, length=6)
-    return is_another and record.size > ours.part_sizes.get(record.part, record.size)
+    if not (is_another and (theirs := ours.histories.get(record.part))):
+        return False
+    return theirs.relation(record.witnesses, record.marks) is Relation.PERHAPS_BEHIND
 
 
 def holds_the_opening(plan: Plan, stored: Mapping[str, Series]) -> bool:
-    """At whatever step. The run's own opening proves nothing, since launches can share a seed."""
+    """At whatever steps. The run's own opening proves nothing, since launches can share a seed."""
     shared = [name for name in plan.series if stored.get(name)]
     name = max(shared, key=lambda name: len(set(stored[name].values)), default=None)
     if name is None:
         return False
-    first = as_stored(plan.series[name].values[:1], plan.limits)[0]
-    return first in as_stored(stored[name].values, plan.limits)[1:]
+    opening = as_stored(plan.series[name].values[:MIN_MOMENTS], plan.limits)
+    return opening.tobytes() in as_stored(stored[name].values[1:], plan.limits).tobytes()

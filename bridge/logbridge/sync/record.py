@@ -75,6 +75,7 @@ class Record:
     time_kind: TimeKind
     clock: float | None = None
     wall: str | None = None
+    overruled: str | None = None
     clock_on_rows: bool = False
     given_start: float | None = None
 

@@ -22,7 +22,7 @@ def clocks_differ(plan: Plan, record: Record, same_place: bool) -> bool:
         return False
     same_reader = plan.is_read_like(record)
     if same_reader and ours.wall and record.wall:
-        return record.wall not in ours.walls
+        return not _read_one_wall(plan, record)
     if not same_reader and (same_place or not ours.clock_on_rows):
         return False  # two files of one run start their clocks at different moments
     gap = abs(ours.clock - record.clock)
@@ -43,7 +43,7 @@ def clock_shift(plan: Plan, record: Record) -> float | None:
     ours = plan.identity
     if plan.run.time_kind != record.time_kind or ours.clock is None or record.clock is None:
         return None
-    return record.clock - ours.clock if record.wall in ours.walls else 0.0
+    return record.clock - ours.clock if _read_one_wall(plan, record) else 0.0
 
 
 def time_shift(
@@ -78,6 +78,13 @@ def missing_series(
             series = replace(series, times=array("d", times)[1:])
         result[name] = series
     return result
+
+
+def _read_one_wall(plan: Plan, record: Record) -> bool:
+    """One copy of a log can be too short to have the line that dates the other."""
+    ours = plan.identity
+    is_same = record.wall in (ours.wall, ours.overruled) or ours.wall == record.overruled
+    return bool(ours.wall and record.wall) and is_same
 
 
 def _later(before: float, own: float) -> float:

@@ -38,8 +38,8 @@ class MetricLogger(EpochLoop):
         self._is_evaluating = False
         self._result: dict[str, float] = {}
         self._task = "coco"
-        self._loop = ""
-        """The words that head the latest evaluation's batches."""
+        self._loops: dict[str, None] = {}
+        """The headings of the evaluations since training that have had no result yet."""
         self._summed: set[str] = set()
         self._unsummed_loops: set[str] = set()
         """They had printed no result when training went on."""
@@ -50,13 +50,14 @@ class MetricLogger(EpochLoop):
         # The logger itself can be called `eval_linear`.
         if (found := is_evaluation(text)) and (heading := is_evaluation(without_header(text))):
             self._is_evaluating, self._result = True, {}
-            self._loop = " ".join(compiled(r"[^\W\d]++").findall(heading[0].partition("[")[0]))
+            loop = " ".join(compiled(r"[^\W\d]++").findall(heading[0].partition("[")[0]))
+            self._loops[loop] = None
             if int(found[1]) == int(found[2]) - 1 and line.ending:
                 time = line.time or self.clocks.in_header(text)
-                self._held.append(_LastBatch(self._loop, _averages(text[found.end() :]), time))
-                yield from self._unsummed() if self._loop in self._unsummed_loops else ()
+                self._held.append(_LastBatch(loop, _averages(text[found.end() :]), time))
+                yield from self._unsummed() if loop in self._unsummed_loops else ()
         elif found := compiled(_TRAINING).search(text):
-            self._is_evaluating = False
+            self._is_evaluating, self._loops = False, {}
             yield from self._unsummed()
             values = colon_pairs(compiled(_BRACKETS).sub("", text[found.end() :]))
             yield self.trained(int(found[1]), int(found[2]), int(found[3]), values)
@@ -83,8 +84,8 @@ class MetricLogger(EpochLoop):
             yield FINISHED
 
     def validated(self, values: Mapping[str, float], group: str = "") -> Event:
-        if self._loop not in self._unsummed_loops:
-            self._summed.add(self._loop)
+        if self._loops and (loop := self._loops.popitem()[0]) not in self._unsummed_loops:
+            self._summed.add(loop)
         return super().validated(values, group)
 
     def relaunched(self) -> None:

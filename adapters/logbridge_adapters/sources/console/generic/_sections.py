@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Container, Sequence
-from math import inf
+from itertools import pairwise
 
-from logbridge.scanning.labels import Labels
+from logbridge.scanning.labels import Counter, Labels
 from logbridge.scanning.vocabulary import Phase, is_result, phase, words
 from logbridge_adapters.sources.console.generic._tracks import Kind, Track
 
@@ -67,20 +67,29 @@ class Section:
 
 
 def with_headed_passes(tracks: Sequence[Track]) -> list[Track]:
-    """A loop beside training's is validation's, if each of its passes has such a heading."""
-    loops = (one for one in tracks if one.has_loss and _batch_counts(one) and not one.headings)
-    training = next((one.places[0] for one in loops if not one.validates), inf)
-    return [_under_its_heading(one) if one.places[0] > training else one for one in tracks]
+    """A loop amid training's is validation's, if each of its passes has such a heading."""
+    loops = (one for one in tracks if one.has_loss and _batches(one) and not one.headings)
+    training = next((one for one in loops if not one.validates), None)
+    headed = ((one, _headed_passes(one, training)) for one in tracks)
+    return [part for one, passes in headed for part in (one.parted(passes) if passes else [one])]
 
 
-def _under_its_heading(track: Track) -> Track:
-    counts, phases = _batch_counts(track), set(track.headings.values())
-    if len(phases) != 1 or not counts or track.validates or _says_training(track):
-        return track
-    starts = {at for at in range(len(counts)) if not at or counts[at] < counts[at - 1]}
-    if starts != track.headings.keys() or len(starts) == len(counts):
-        return track
-    return track.take(range(len(track)), track.kind._replace(section=phases.pop()))
+def _headed_passes(track: Track, training: Track | None) -> dict[int, Phase]:
+    if not (training and track.headings) or track.validates or _says_training(track):
+        return {}
+    own, theirs = _batches(track), _batches(training)
+    if not (own and theirs) or track.kind.first_value != training.kind.first_value:
+        return {}
+    counts = track.counts[own]
+    starts = [at for at in range(len(counts)) if not at or counts[at] < counts[at - 1]]
+    is_a_short_first = len(starts) == 1 and track.totals[own][0] < training.totals[theirs][0]
+    is_amid = training.places[0] < track.places[0] and (
+        track.places[0] < training.places[-1] or is_a_short_first
+    )
+    if not is_amid or starts != list(track.headings) or len(starts) == len(counts):
+        return {}
+    passes = pairwise([*starts, len(counts)])
+    return {at: track.headings[start] for start, end in passes for at in range(start, end)}
 
 
 def _says_training(track: Track) -> bool:
@@ -88,9 +97,8 @@ def _says_training(track: Track) -> bool:
     return "train" in map(phase, labels)
 
 
-def _batch_counts(track: Track) -> Sequence[float]:
-    inner = (one for one in track.counts if one.role != "epoch" and track.totals[one][0])
-    return next((track.counts[one] for one in inner), ())
+def _batches(track: Track) -> Counter | None:
+    return next((one for one in track.counts if one.role != "epoch" and track.totals[one][0]), None)
 
 
 def unless_training(said: Phase) -> Phase:

@@ -236,9 +236,10 @@ class Plan:
         return epochs
 
     def _lone_step(self, curve: Curve) -> Counter | None:
-        """Under another word than training's, it must not lie beyond the steps that follow."""
+        """Under another word than training's, it must not lie beyond the steps around it."""
         at = self.progress.index_at(curve.places[0])
-        ahead = max(self.progress.counts[at + 1 : at + _MAX_COMPARED], default=inf)
+        around = self.progress.counts[max(0, at) : at + _MAX_COMPARED]
+        ahead = max(around) if at < len(self.progress) - 1 else inf
         labels = {label.lower() for label in self.counter_names}
         fitting = (
             counter

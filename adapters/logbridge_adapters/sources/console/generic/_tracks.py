@@ -85,9 +85,9 @@ class Track:
         if not self.headings:
             return [self]
         if passes := self._passes_of_another_length():
-            return self._parted(passes)
+            return self.parted(passes)
         if episodes := self._episodes_of_a_test():
-            return self._parted(episodes)
+            return self.parted(episodes)
         counts = list(zip(*self.counts.values(), strict=True))
         if len({counts[at] for at in self.headings}) == 1 < len(self.headings):
             return [self]  # each launch's first line follows a banner that mentions a test
@@ -99,7 +99,7 @@ class Track:
         )
         if 2 * repeats <= len(self.headings):
             return [self]  # the heading ended an epoch, and the next epoch's line followed
-        return self._parted(self.headings)
+        return self.parted(self.headings)
 
     def _passes_of_another_length(self) -> dict[int, Phase]:
         """A heading holds for all the batches below it, if their total is not training's."""
@@ -127,7 +127,7 @@ class Track:
                 found[at] = found[at - 1]
         return found if 3 * len(found) < len(self) else {}
 
-    def _parted(self, headings: dict[int, Phase]) -> list[Track]:
+    def parted(self, headings: dict[int, Phase]) -> list[Track]:
         parts: dict[Phase, list[int]] = {}
         for index in range(len(self)):
             parts.setdefault(headings.get(index, ""), []).append(index)
