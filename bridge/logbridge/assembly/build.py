@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import chain
 
 from logbridge.assembly.draft import Draft, collect
-from logbridge.assembly.history import History, digest
+from logbridge.assembly.history import History
 from logbridge.assembly.identity import (
     Asked,
     Identity,
@@ -61,7 +61,7 @@ def build_runs(source: Source, logs: Sequence[Log], folder: Location | None) -> 
         for draft, timeline in zip(runs, timelines, strict=True)
         for run in _runs(draft, timeline, source, logs, folder, pieces)
     ]
-    histories = {digest(run._identity.part, length=6): run._identity.history for run in built}
+    histories = {run._identity.part_key: run._identity.history for run in built}
     return [replace(run, _identity=replace(run._identity, histories=histories)) for run in built]
 
 

@@ -32,7 +32,7 @@ class Identity:
     part: str
     """Which launch or keyed run of its file this is."""
     histories: Mapping[str, History] = field(default_factory=dict)
-    """Of each run in its file, by the digest of its `part`."""
+    """Of each run in its file, by its `part_key`."""
     launches: tuple[str, ...] = ()
     """A `launch_key` for the main file and for each twin."""
     branch: int
@@ -52,6 +52,11 @@ class Identity:
     """Empty if steps never went back, so that the policy made no difference."""
     naming: str = ""
     """A digest of the renamings that took effect."""
+
+    @property
+    def part_key(self) -> str:
+        """Its `part`, as a record stores it."""
+        return digest(self.part, length=6)
 
     @property
     def keys(self) -> tuple[str, ...]:

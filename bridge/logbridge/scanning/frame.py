@@ -93,6 +93,10 @@ class Decoder:
         """Whether to warn if it keeps leaving such a line, and the line has a result."""
         return True
 
+    def time_of(self, line: Line) -> Time | None:
+        """For a row that is held back, which the frame would date by a later line."""
+        return line.time or self.clocks.in_header(line.text)
+
     def relaunched(self) -> None:
         """Another launch has announced itself, in this format's way or in any other."""
 

@@ -64,7 +64,7 @@ def first_change(plan: Plan, born: int, replaces: Sequence[str]) -> Change:
         places=ours.places,
         own_id=hashed_id(ours.own_id),
         given_id=hashed_id(ours.given_id),
-        part=digest(ours.part, length=6),
+        part=ours.part_key,
         launches=ours.launches,
         branch=ours.branch,
         witnesses=witnesses,

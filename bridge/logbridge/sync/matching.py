@@ -162,7 +162,7 @@ def _is_another_launch(plan: Plan, record: Record) -> bool:
     # The clocks of a lone file, and of a log's pieces, are judged by rules of their own.
     is_exempt = len(ours.launches) == len(record.launches) == 1 or _shares_a_piece(plan, record)
     if are_the_same is None or (is_exempt and not are_the_same):
-        return record.part != digest(ours.part, length=6)
+        return record.part != ours.part_key
     return not are_the_same
 
 
@@ -177,9 +177,7 @@ def has_finished(plan: Plan) -> bool:
 def _has_same_id(plan: Plan, record: Record) -> bool:
     ours = plan.identity
     if ours.given_id is not None:
-        return record.given_id == hashed_id(ours.given_id) and record.part == digest(
-            ours.part, length=6
-        )
+        return record.given_id == hashed_id(ours.given_id) and record.part == ours.part_key
     return ours.own_id is not None and record.own_id == hashed_id(ours.own_id)
 
 

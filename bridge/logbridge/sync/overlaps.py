@@ -1,10 +1,10 @@
 """Logs and stored runs that are not one to one: a run in several logs, a log in several runs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from operator import eq
 
 from logbridge.assembly.agreement import MIN_MOMENTS, same_history
-from logbridge.assembly.history import Relation, digest
+from logbridge.assembly.history import Relation
 from logbridge.assembly.launches import is_later_launch
 from logbridge.run import Series
 from logbridge.sync.difference import as_stored, comparable, compare
@@ -26,11 +26,14 @@ def diverges(plan: Plan, record: Record) -> bool:
 
 def has_moved_series(plan: Plan, stored: Mapping[str, Series]) -> bool:
     """The very same values, of which later text or a later logbridge has placed some elsewhere."""
+
+    def values(series: Series) -> Iterator[float | None]:
+        return map(comparable, as_stored(series.values, plan.limits))
+
     pairs = [(one, stored[name]) for name, one in plan.series.items() if stored.get(name)]
     in_place = {all(map(eq, ours.steps, theirs.steps)) for ours, theirs in pairs}
     return in_place == {True, False} and all(
-        all(map(eq, *(map(comparable, as_stored(one.values, plan.limits)) for one in pair)))
-        for pair in pairs
+        all(map(eq, values(ours), values(theirs))) for ours, theirs in pairs
     )
 
 
@@ -64,7 +67,7 @@ def may_hold_the_launch(plan: Plan, record: Record) -> bool:
     ours = plan.identity
     if not plan.is_read_like(record) or set(record.places).isdisjoint(ours.places):
         return False
-    is_another = is_later_launch(ours.part) and record.part != digest(ours.part, length=6)
+    is_another = is_later_launch(ours.part) and record.part != ours.part_key
     if not (is_another and (theirs := ours.histories.get(record.part))):
         return False
     return theirs.relation(record.witnesses, record.marks) is Relation.PERHAPS_BEHIND

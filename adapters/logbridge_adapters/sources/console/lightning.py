@@ -80,8 +80,7 @@ class Lightning(Decoder):
 
     def _monitored(self, epoch: int, name: str, value: float | None, line: Line) -> Iterator[Event]:
         if value is not None and name not in _values(self._shown):
-            time = line.time or self.clocks.in_header(line.text)
-            row = Row(epoch, {f"checkpoint/{name}": value}, time, validation=True)
+            row = Row(epoch, {f"checkpoint/{name}": value}, self.time_of(line), validation=True)
             if self._early is None or self.epoch is None:
                 yield row
             else:

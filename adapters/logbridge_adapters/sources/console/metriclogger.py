@@ -40,9 +40,8 @@ class MetricLogger(EpochLoop):
         self._task = "coco"
         self._loops: dict[str, None] = {}
         """The headings of the evaluations since training that have had no result yet."""
-        self._summed: set[str] = set()
-        self._unsummed_loops: set[str] = set()
-        """They had printed no result when training went on."""
+        self._has_result: dict[str, bool] = {}
+        """By heading. It is settled by the loop's first result, or when training goes on."""
         self._held: list[_LastBatch] = []
 
     def read(self, line: Line) -> Iterator[Event]:
@@ -53,9 +52,9 @@ class MetricLogger(EpochLoop):
             loop = " ".join(compiled(r"[^\W\d]++").findall(heading[0].partition("[")[0]))
             self._loops[loop] = None
             if int(found[1]) == int(found[2]) - 1 and line.ending:
-                time = line.time or self.clocks.in_header(text)
-                self._held.append(_LastBatch(loop, _averages(text[found.end() :]), time))
-                yield from self._unsummed() if loop in self._unsummed_loops else ()
+                averages = _averages(text[found.end() :])
+                self._held.append(_LastBatch(loop, averages, self.time_of(line)))
+                yield from self._unsummed() if self._has_result.get(loop) is False else ()
         elif found := compiled(_TRAINING).search(text):
             self._is_evaluating, self._loops = False, {}
             yield from self._unsummed()
@@ -84,8 +83,8 @@ class MetricLogger(EpochLoop):
             yield FINISHED
 
     def validated(self, values: Mapping[str, float], group: str = "") -> Event:
-        if self._loops and (loop := self._loops.popitem()[0]) not in self._unsummed_loops:
-            self._summed.add(loop)
+        if self._loops:
+            self._has_result.setdefault(self._loops.popitem()[0], True)
         return super().validated(values, group)
 
     def relaunched(self) -> None:
@@ -95,8 +94,7 @@ class MetricLogger(EpochLoop):
     def _unsummed(self) -> Iterator[Event]:
         held, self._held = self._held, []
         for loop, averages, time in held:
-            if averages and loop not in self._summed:
-                self._unsummed_loops.add(loop)
+            if averages and not self._has_result.setdefault(loop, False):
                 event = super().validated(averages, f"{loop}/")  # apart from any later result
                 yield event._replace(time=time) if isinstance(event, Row) else event
 

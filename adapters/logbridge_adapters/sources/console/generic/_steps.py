@@ -237,13 +237,15 @@ class Plan:
 
     def _lone_step(self, curve: Curve) -> Counter | None:
         """Under another word than training's, it must not lie beyond the steps around it."""
+        if not (named := whole_counters(curve, "step")):
+            return None
         at = self.progress.index_at(curve.places[0])
         around = self.progress.counts[max(0, at) : at + _MAX_COMPARED]
         ahead = max(around) if at < len(self.progress) - 1 else inf
         labels = {label.lower() for label in self.counter_names}
         fitting = (
             counter
-            for counter in whole_counters(curve, "step")
+            for counter in named
             if not labels or counter.label.lower() in labels or curve.counts[counter][0] <= ahead
         )
         return next(fitting, None)
