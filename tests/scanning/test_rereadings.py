@@ -1,10 +1,12 @@
 """A stored run is not doubled when its log comes to be read in another way."""
 
+import gzip
 from pathlib import Path
 
 import pytest
 
 import logbridge
+from logbridge_adapters.sources.console.generic import _tracks
 from places import TensorBoardPlace
 
 LOSSES = [0.9134, 0.7421, 0.6218, 0.5533, 0.4871, 0.4419, 0.4102, 0.3877]
@@ -12,7 +14,8 @@ LOSSES = [0.9134, 0.7421, 0.6218, 0.5533, 0.4871, 0.4419, 0.4102, 0.3877]
 
 def send(lines, path="exp/train.log", **options):
     Path(path).parent.mkdir(exist_ok=True)
-    Path(path).write_text("".join(f"{line}\n" for line in lines))
+    text = "".join(f"{line}\n" for line in lines).encode()
+    Path(path).write_bytes(gzip.compress(text) if path.endswith(".gz") else text)
     target, options = logbridge.Target("tensorboard"), logbridge.Options(**options)
     return logbridge.import_runs(path, to=target, options=options).results
 
@@ -102,3 +105,46 @@ def test_lightning_is_known_by_its_first_bar_whatever_its_checkpoints_monitor(co
     send(pair[0] for pair in pairs)
     send((line for pair in pairs for line in pair), "moved/train.log")
     assert lengths("checkpoint/val_acc") == [count]
+
+
+VALIDATED = [f"val_loss: {loss}" for loss in LOSSES]
+"""Alone they are numbered as a curve. Among later lines, they are one step's batches."""
+REWARDED = [line for n in range(1, 5) for line in (f"iter {n} reward: {n}.5", *VALIDATED)]
+
+
+@pytest.mark.parametrize("path", ["exp/train.log", "exp/train.log.gz"])
+def test_a_run_that_later_text_reads_differently_is_replaced_and_not_doubled(path):
+    send(VALIDATED, path)
+    [result] = send([*VALIDATED, *REWARDED], path)
+    assert result.action == "failed"
+    assert "reads the same lines differently" in result.message
+    assert "--replace" in result.message
+    assert lengths("val_loss") == [8]
+    [result] = logbridge.verify(path, to=logbridge.Target("tensorboard")).results
+    assert result.action == "differs"
+    [result] = send([*VALIDATED, *REWARDED], path, replace=True)
+    assert result.action == "replaced"
+    assert lengths("reward") == [4]
+
+
+def test_a_run_that_another_release_read_differently_is_not_doubled(monkeypatch):
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(_tracks, "value", lambda printed: 100 * float(printed))
+        send(epochs())
+    assert [result.action for result in send(epochs())] == ["failed"]
+    assert lengths() == [8]
+
+
+def test_a_rerun_that_begins_like_a_grown_run_is_a_run_of_its_own():
+    send(epochs(3))
+    send(epochs())
+    [result] = send([*epochs(3), *epochs(8, 1)[3:], "Epoch 9 loss: 1.25"])
+    assert result.action == "created"
+    assert lengths() == [8, 9]
+
+
+@pytest.mark.parametrize("options", [{"id": "other"}, {"pattern": ["iter {step} reward: {r}"]}])
+def test_a_reading_that_the_user_asks_for_can_be_another_run(options):
+    send(VALIDATED)
+    [result] = send([*VALIDATED, *REWARDED], **options)
+    assert result.action == "created"

@@ -23,6 +23,7 @@ from logbridge.assembly.naming import default_name
 from logbridge.assembly.notes import Notes
 from logbridge.assembly.params import as_params, storable
 from logbridge.assembly.restarts import Columns, branches, without_repeats
+from logbridge.assembly.texts import Text
 from logbridge.assembly.timeline import Timeline, given_start, in_sequence
 from logbridge.errors import InputError
 from logbridge.events import Event, Launch, Row, Steps
@@ -154,6 +155,7 @@ def _runs(
                 openings=openings,
                 places=() if source.parts else place_keys(location, folder),
                 pieces=pieces,
+                text=Text.of(logs[0], decoding_key(options), draft.key, branch),
                 own_id=draft.start.id,
                 parent_id=draft.start.parent,
                 part=draft.key,

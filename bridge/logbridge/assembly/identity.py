@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from logbridge.assembly.history import History, digest
+from logbridge.assembly.texts import Text
 from logbridge.assembly.timeline import Precision
 from logbridge.events import Outcome, Row
 from logbridge.locations import Location
@@ -26,6 +27,7 @@ class Identity:
     """A digest of each file's and the run folder's address."""
     pieces: tuple[str, ...] = ()
     """For a log in several files: each one's first row with its exact time, which no other has."""
+    text: Text | None = None
     own_id: str | None
     parent_id: str | None
     given_id: str | None = None

@@ -1,8 +1,9 @@
 """One input, as a source sees it."""
 
+import zlib
 from collections.abc import Iterator
 from functools import cached_property, partial
-from typing import IO
+from typing import IO, NamedTuple
 
 from logbridge.errors import InputError
 from logbridge.events import Note
@@ -14,7 +15,17 @@ from logbridge.reading.encoding import decode, is_binary, sniff_encoding
 from logbridge.reading.lines import Fleeting, Line, clean_lines
 
 HEAD_BYTES = 128 * 2**10
-_CHUNK_BYTES = 2**20
+CHUNK_BYTES = 2**20
+
+
+class Extent(NamedTuple):
+    """A log's bytes up to some place."""
+
+    size: int = 0
+    checksum: int = 0
+
+    def after(self, chunk: bytes) -> "Extent":
+        return Extent(self.size + len(chunk), zlib.crc32(chunk, self.checksum))
 
 
 class Log:
@@ -34,6 +45,8 @@ class Log:
         self.head_size = head_size
         self.notes: set[Note] = set()
         """What the reading layer had to repair. The core adds these to the run."""
+        self.extent: Extent | None = None
+        """Known once all its lines have been read."""
 
     def open(self) -> IO[bytes]:
         """The bytes, decompressed. The stream may not be seekable."""
@@ -42,7 +55,7 @@ class Log:
 
     def lines(self, fleeting: Fleeting | None = None) -> Iterator[Line]:
         with self.open() as stream:
-            yield from self._clean(iter(partial(stream.read, _CHUNK_BYTES), b""), fleeting)
+            yield from self._clean(self._chunks(stream), fleeting)
 
     def text(self) -> str:
         """All clean lines as one text, for formats that are one document."""
@@ -77,6 +90,13 @@ class Log:
     @cached_property
     def _encoding(self) -> str:
         return self.options.encoding or sniff_encoding(self.head_bytes)
+
+    def _chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
+        extent = Extent()
+        while chunk := stream.read(CHUNK_BYTES):
+            extent = extent.after(chunk)
+            yield chunk
+        self.extent = extent
 
     def _clean(self, chunks: Iterator[bytes], fleeting: Fleeting | None = None) -> Iterator[Line]:
         legacy = Note("bytes that are not UTF-8 were read as Windows-1252; --encoding overrules")

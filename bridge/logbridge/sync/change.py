@@ -8,9 +8,9 @@ from logbridge.assembly.history import digest
 from logbridge.events import Attachment, Note, Outcome, ParamValue
 from logbridge.run import Series
 from logbridge.sinks import Description, StoredRun
-from logbridge.sync.conflicts import refuse_changed_points, refuse_other_dates
+from logbridge.sync.conflicts import conflict, refuse_changed_points, refuse_other_dates
 from logbridge.sync.difference import by_step, compare
-from logbridge.sync.matching import Match, has_finished, hashed_id
+from logbridge.sync.matching import READ_DIFFERENTLY, Match, has_finished, hashed_id
 from logbridge.sync.params import changed_param_tags
 from logbridge.sync.plan import Plan
 from logbridge.sync.record import Record
@@ -64,6 +64,7 @@ def first_change(plan: Plan, born: int, replaces: Sequence[str]) -> Change:
         places=ours.places,
         own_id=hashed_id(ours.own_id),
         given_id=hashed_id(ours.given_id),
+        text=ours.text.key if ours.text else "",
         part=ours.part_key,
         launches=ours.launches,
         branch=ours.branch,
@@ -103,6 +104,8 @@ def needs_points(plan: Plan, record: Record) -> bool:
 def next_change(plan: Plan, match: Match, stored: Mapping[str, Series] | None) -> Change | None:
     """None if the run is as it should be. `stored` is None where no points are needed."""
     old, run = match.record, plan.run
+    if match.is_misread:
+        raise conflict(READ_DIFFERENTLY)
     if not match.partial:
         refuse_other_dates(plan, old)
     record, points = (old, {}) if stored is None else _with_points(plan, match, stored)
@@ -199,6 +202,7 @@ def _with_points(
         format=new.format,
         decoding=new.decoding,
         own_id=old.own_id or new.own_id,
+        text=new.text,
         witnesses=new.witnesses,
         marks=new.marks,
         size=new.size,

@@ -21,6 +21,8 @@ from logbridge.sync.timing import clocks_differ, dated_alike
 
 Reader: TypeAlias = Callable[[StoredRun], Mapping[str, Series]]
 
+READ_DIFFERENTLY = "later text, or a later logbridge, reads the same lines differently"
+
 
 @dataclass(frozen=True)
 class Match:
@@ -31,6 +33,8 @@ class Match:
     same_place: bool
     partial: bool = False
     """The log is one of several that make up the run, so the run rightly has other points."""
+    is_misread: bool = False
+    """It was made from the text with which the log begins, and yet has another history."""
 
 
 @dataclass(frozen=True)
@@ -51,14 +55,15 @@ class Finding:
 def find_match(plan: Plan, candidates: Iterable[StoredRun], read: Reader) -> Finding:
     records = {stored.id: (stored, Record.of(stored)) for stored in candidates}
     replaced = {id for _, record in records.values() for id in record.replaces}
-    judged = (_judge(plan, *pair, read) for id, pair in records.items() if id not in replaced)
+    current = [pair for id, pair in records.items() if id not in replaced]
+    judged = list(filter(None, (_judge(plan, *pair, read) for pair in current)))
 
     def preference(match: Match) -> tuple[object, ...]:
         record = match.record
         fit = (not match.same_place, record.plan != plan.digest, match.lead > 0, -record.size)
         return match.stored.deleted, *fit, record.born, match.stored.id
 
-    matches = sorted(filter(None, judged), key=preference)
+    matches = sorted(judged or _misread(plan, current), key=preference)
     attempts = [match.stored for match in matches if match.record.branch > plan.identity.branch]
     matches = [match for match in matches if match.stored not in attempts]
     if not matches:
@@ -94,6 +99,18 @@ def find_match(plan: Plan, candidates: Iterable[StoredRun], read: Reader) -> Fin
 
 def hashed_id(id: str | None) -> str | None:
     return None if id is None else digest("id", id)
+
+
+def _misread(plan: Plan, candidates: Sequence[tuple[StoredRun, Record]]) -> list[Match]:
+    ours = plan.identity
+    if not ours.text or ours.given_id is not None or ours.own_id:
+        return []
+    same = ours.text.openings_among(record.text for _, record in candidates)
+    return [
+        Match(stored, record, lead=1, same_place=True, is_misread=True)
+        for stored, record in candidates
+        if record.text in same
+    ]
 
 
 def _judge(plan: Plan, stored: StoredRun, record: Record, read: Reader) -> Match | None:

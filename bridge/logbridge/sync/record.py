@@ -38,6 +38,7 @@ class Record:
     places: Sequence[str] = ()
     own_id: str | None = None
     given_id: str | None = None
+    text: str = ""
     part: str = ""
     launches: Sequence[str] = ()
     branch: int = 0

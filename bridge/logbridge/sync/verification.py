@@ -10,7 +10,7 @@ from logbridge.report import Result
 from logbridge.run import Run, Series
 from logbridge.sync.destination import Destination, Visit
 from logbridge.sync.difference import Difference, compare
-from logbridge.sync.matching import Match
+from logbridge.sync.matching import READ_DIFFERENTLY, Match
 from logbridge.sync.plan import Plan
 from logbridge.sync.timing import clock_shift
 
@@ -33,6 +33,8 @@ def _verify(visit: Visit) -> Result:
         return visit.result("differs", None, "the run is not in the tracker; import it")
     if match.stored.deleted:
         return visit.result("differs", match.stored, "the run was deleted in the tracker")
+    if match.is_misread:
+        return visit.result("differs", match.stored, READ_DIFFERENTLY)
     fault = _fault(visit.plan, match, visit.points(match.stored))
     if fault is None and not match.record.sealed:
         fault = "its import was interrupted; run it again to finish"
