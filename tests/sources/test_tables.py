@@ -400,3 +400,8 @@ def test_the_number_of_updates_is_a_finer_step_than_the_epoch(read):
     records = ({"epoch": 1 + n // 2, "loss": 9.5 - n, "num_updates": 50 + 50 * n} for n in range(4))
     (run,) = read(lines(*records))
     assert list(run.series["loss"].steps) == [50, 100, 150, 200]
+
+
+def test_commas_in_the_header_alone_are_no_part_of_the_names(read):
+    [run] = read("epoch, loss, acc\n1\t3.5\t0.25\n2\t2.5\t0.5\n")
+    assert series(run) == {"loss": [(1, 3.5), (2, 2.5)], "acc": [(1, 0.25), (2, 0.5)]}

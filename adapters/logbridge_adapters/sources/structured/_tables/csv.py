@@ -127,6 +127,8 @@ def _names(cells: Sequence[str]) -> list[str]:
     """Every column gets a name of its own."""
     width = max(at for at, cell in enumerate(cells, 1) if cell)
     check_series(width)
+    if all(cell.endswith(",") for cell in cells[: width - 1]):  # its rows have no commas
+        cells = [cell.removesuffix(",") for cell in cells]
     names: dict[str, None] = {}
     for at, cell in enumerate(cells[:width], 1):
         name = " ".join(cell.split()) or f"column {at}"
