@@ -33,7 +33,7 @@ def test_two_counters(read, counters):
     assert set(found) <= {"epoch", "轮"}
 
 
-@pytest.mark.parametrize("counter", ["iter_{n}", "iter-{n}", "it.{n}"])
+@pytest.mark.parametrize("counter", ["iter_{n}", "iter-{n}", "it.{n}", "{n}/3 epoch"])
 def test_one_counter(read, counter):
     assert curves(read(thrice(counter + " loss: {loss}"))[0]) == {"loss": LOSS}
 
@@ -83,3 +83,8 @@ def test_a_name_within_the_line_is_no_counter(read):
 def test_thousands_with_decimals(read, counter):
     [run] = read("".join(f"{counter.format(n * 0.13)} loss {1 / n}\n" for n in range(1, 200)))
     assert list(curves(run)["loss"]) == list(range(130, 130 * 200, 130))
+
+
+def test_numbers_in_braces(read):
+    [run] = read(log("epoch: {{{e}/4}}, step: {{{b}/50}}, loss : {{{loss}}}"))
+    assert curves(run)["loss"] == LOSSES

@@ -27,6 +27,8 @@ def test_settings_need_no_label(read, launch):
         "Iteration {n}: {acc} ops/s",
         "epoch=170000000{n} temperature={acc}",
         "order {n} closed, stop loss: {loss}, price: {acc}",
+        "  {n}  BUY  {acc}  -{loss}  LOSS  early_cut  {loss}",
+        "Collections:\n  - Name: net{n}\n    Epochs: {n}\n    Accuracy: {acc}",
         "# Results\nSee [the paper](https://example.org).\n\n    Epoch {n} loss {loss}",
         "import torch\ndef train():\n    '''Epoch {n} loss {loss}'''",
     ],

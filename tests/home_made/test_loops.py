@@ -175,3 +175,14 @@ def test_training_after_a_warm_up_is_no_validation_below_any_heading(read):
 def test_an_epoch_is_a_better_step_than_a_rounded_count(read):
     [run] = read("".join(f"Epoch {n} | 0.{n // 2}M steps | reward {n}.5\n" for n in range(1, 9)))
     assert list(curves(run)["reward"]) == list(range(1, 9))
+
+
+def test_a_result_that_comes_more_often_than_the_steps_is_one_series(read):
+    results = {epoch: round(0.5 + epoch / 100, 2) for epoch in range(1, 33)}
+    lines = [(step, f"iter {step} loss {9 / (step + 7):.4f}") for step in range(0, 1300, 100)]
+    lines += [(38 * epoch + 0.5, f"accuracy: {acc}") for epoch, acc in results.items()]
+    [run] = read("".join(f"{line}\n" for _, line in sorted(lines)))
+    assert set(run.series) == {"loss", "accuracy"}
+    expected = [(38 * epoch // 100 * 100, acc) for epoch, acc in results.items()]
+    assert [point[:2] for point in run.series["accuracy"]] == expected
+    assert any(note.warning and "more often" in note.text for note in run.notes)

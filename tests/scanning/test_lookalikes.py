@@ -152,3 +152,14 @@ def test_a_cluster_jobs_log_is_no_training(read):
     )
     with pytest.raises(logbridge.InputError, match="no training metrics"):
         read(f"{text}{header}iterator closed\n")
+
+
+def test_a_loss_that_is_printed_onto_each_state_of_lightnings_bar_gets_a_warning(read):
+    def state(epoch, batch):
+        shown = ", loss=7.5, v_num=0" if epoch or batch else ""
+        bar = f"Epoch {epoch}: {20 * batch}%|##| {batch}/5 [00:04<00:00, 1.0it/s{shown}]"
+        return f"{bar}train_loss {LOSSES[5 * epoch + batch + 1]}\n"
+
+    [run] = read("".join(state(epoch, batch) for epoch in range(3) for batch in range(5)))
+    assert run.format == "lightning-console"
+    assert ["train_loss" in text for text in warnings(run)] == [True]

@@ -141,7 +141,7 @@ def _is_a_curve_apart(kind: Kind, sightings: list[_Sighting]) -> bool:
     """It keeps changing while the framework's step stands still."""
     counts = [one.counts for one in sightings if one.counts is not None]
     differ = len(counts) == len({one.printed for one in sightings}) == len(sightings)
-    if not differ or len({one.step for one in sightings}) > 1:
+    if not differ or len({one.step for one in sightings} - {None}) > 1:
         return False
     counts_on = all(before < after for before, after in pairwise(counts))
     is_a_loss = "loss" in kind.name.lower() and vocabulary.phase(kind.lead) not in ("val", "test")

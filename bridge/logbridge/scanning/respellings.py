@@ -114,6 +114,7 @@ _RESPELLINGS = (
     ("f-", r"(\d\.\d++)f(?=-\d\d?\b)", r"\1e"),  # Julia
     ("D", r"(\d\.\d++)D(?=[-+]\d\d\b)", r"\1e"),  # Fortran
     *((sign, _CHECKPOINT, "|") for sign in (".ckpt", ".pt", ".h")),
+    ("}", r"(?<=[:= ])\{([-+]?\d[\d./e+-]*+%?|nan|inf)\}", r"\1"),
     (":, ", r"(?<=[a-z]:),(?= -?\d++\.\d)", ""),
     (": _", r"(?<=: )_(?=\d++\.\d)", ""),
     ("-$", r"-\$ ?(?=\d)", "-"),
@@ -126,7 +127,7 @@ _RESPELLINGS = (
     ("] ", r"^\[([A-Za-z_][\w/@-]{1,60})\](?= ?[:=] ?[-\d])", r"\1"),
     ("-epoch", r"(?<![\w.-])(\d++)-epoch(?= *[(\[:,|])", r"epoch \1"),
     ("poch", r"(?i)^(epoch \d++)[|\\](?=\d++$)", r"\1/"),
-    ("epoch ", r"^(\d++)epoch ", r"epoch \1 "),
+    ("epoch ", r"^(\d++(?:/\d++ ?)?)epoch (?!\d)", r"epoch \1 "),
     (
         " epoch",
         rf"^{_NTH} epochs?,? {_NTH} ({_INNER})(?:e?s)?\b",

@@ -17,6 +17,7 @@ from logbridge_adapters.sources.console.generic._steps import Plan
 _HEADING = r"(?m)^(?:#{1,3} [^\W\d]|\.\. code)"
 _MARKUP = r"\]\((?:https?:|\.{0,2}/|#)|(?m:^ *```\w|^\.\. code)|`[\w./-]+`"
 _NOTEBOOK = r'"cell_type":|(?i:<!doctype html|</html>)'
+_MODEL_INDEX = r"(?:Collections|Models):\n *- "  # beside each of OpenMMLab's configs
 _JSON = r'\s*(?:\{?"|[\[\]{}],?$|[-\d.]+,?$|\[\{(?:"|$)|$)'
 _CSV = r"(?!.*[:|] |[A-Za-z]++ \d[\d/]*+,[A-Za-z])[^,:=]*,[^\s,:=]"
 _CODE = r"(?m)^(?:def \w+\(|import [\w.]+|from [\w.]+ import |class \w+[:(]|#include|#!/|function )"
@@ -48,7 +49,8 @@ def _is_document(text: str) -> bool:
     # Warnings quote names as Markdown does.
     opening = compiled(r"(?m)^.*Warning: .*").sub("", text[:4000])
     is_markdown = compiled(_HEADING).search(opening[:400]) and compiled(_MARKUP).search(opening)
-    return bool(is_markdown or compiled(_NOTEBOOK).search(opening)) or _is_data(opening)
+    is_other = compiled(_NOTEBOOK).search(opening) or compiled(_MODEL_INDEX).match(opening)
+    return bool(is_markdown or is_other) or _is_data(opening)
 
 
 def _is_data(opening: str) -> bool:
@@ -71,7 +73,10 @@ def _is_evidence(curve: Curve) -> bool:
     if track.has_result:
         has_step = curve.step is not None and curve.step.role == "step"
         is_counted = curve.epoch is not None or has_step
-        return track.has_fractions or is_counted or track.has_episode_result
+        is_a_lost_bet = not track.has_assignments and any(
+            one.name.startswith("LOSS ") for one in track.values
+        )
+        return (track.has_fractions and not is_a_lost_bet) or is_counted or track.has_episode_result
     is_named = curve.epoch is not None and curve.epoch.role == "epoch"
     if is_named and curve.epoch and curve.epoch.label.lower().startswith(("epoc", "episod")):
         return track.has_measure or track.has_fractions

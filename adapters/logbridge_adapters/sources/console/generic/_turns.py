@@ -9,11 +9,13 @@ from logbridge_adapters.sources.console.generic._curves import Curve
 
 SHARED_STEPS = "a line has several values at a step, so its counter may be the wrong one"
 OF_RANKS = "each epoch's lines were numbered as batches, but may come from as many processes"
+_OWN_PACE = "a line comes more often than the counter, so several of its values share a step"
 
 _GPUS = (4, 8)
 _MAX_TURNS = 3
 """A line that is printed up to this often at every step is about something else each time."""
 _MANY_LINES = 20
+_FEW_STEPS = 4
 
 
 def take_turns(curve: Curve, positions: Sequence[object], notes: list[Note]) -> list[Curve]:
@@ -29,6 +31,10 @@ def take_turns(curve: Curve, positions: Sequence[object], notes: list[Note]) -> 
     if usual == 1 and (curve.epoch or curve.step):
         if _piles_up(groups) or _are_crowded(groups):
             notes.append(Note(SHARED_STEPS, line, warning=True))
+        return [curve]
+    if _keeps_its_own_pace(groups):
+        if curve.track.has_measure:
+            notes.append(Note(_OWN_PACE, line, warning=True))
         return [curve]
     turns = [curve.take([g[turn] for g in groups if turn < len(g)]) for turn in range(usual)]
     for number, turn in enumerate(turns):
@@ -65,6 +71,14 @@ def shares_steps(curve: Curve) -> bool:
     shared = [len(group) for group in groups if len(group) > 1]
     is_common = len(shared) > 2 and 3 * sum(shared) > len(curve)
     return _are_crowded(groups) or is_common or _piles_up(groups)
+
+
+def _keeps_its_own_pace(groups: list[list[int]]) -> bool:
+    """Now two lines to a step and now three, as when epochs end between the printed steps."""
+    sizes = [len(group) for group in groups[:-1]]
+    changes = sum(before != after for before, after in pairwise(sizes))
+    is_often = changes > max(_FEW_STEPS, len(sizes) / 4)
+    return is_often and 1 < min(sizes) == max(sizes) - 1
 
 
 def _piles_up(groups: list[list[int]]) -> bool:
