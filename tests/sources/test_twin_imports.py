@@ -212,3 +212,103 @@ def test_a_rerun_with_the_same_seed_keeps_its_own_date(tracker, first, is_append
         for run in tracker.place.runs()
     )
     assert sorted(days) == [[14] * 4, [20] * 6]
+
+
+def relaunched(lengths, seeds):
+    """Each launch's points, a day after the one before, in a console log and in a table."""
+    launches = [
+        [(n, round(loss + seed, 4), 1_615_716_007 + 86_400 * day + 60 * n) for n, loss in epochs]
+        for day, (length, seed) in enumerate(zip(lengths, seeds, strict=True))
+        if (epochs := list(enumerate(LOSSES[:length], 1)))
+    ]
+    console = []
+    for launch in launches:
+        console.append("nohup: ignoring input")
+        for n, loss, time in launch:
+            clock = f"{datetime.fromtimestamp(time, UTC):%F %T}"
+            console.append(f"{clock} INFO Epoch {n} loss: {loss} lr: 0.00{n} memory: {time % 997}")
+    rows = [point for launch in launches for point in launch]
+    table = "".join(f"{n},{loss},0.00{n}\n" for n, loss, _ in rows)
+    write(console, "metrics.csv", f"epoch,loss,lr\n{table}")
+    return launches, rows
+
+
+any_relaunches = pytest.mark.parametrize(
+    ("lengths", "seeds"),
+    [((5, 5, 5), (0, 1, 2)), ((3, 7), (0, 0)), ((7, 3, 5), (0, 0, 1)), ((4,) * 12, range(12))],
+    ids=["three seeds", "one seed", "mixed", "a dozen"],
+)
+
+
+@any_relaunches
+def test_launches_that_append_to_one_table_count_once_and_keep_their_dates(lengths, seeds):
+    _, rows = relaunched(lengths, seeds)
+    [run] = logbridge.read(FOLDER, options=logbridge.Options(timezone=UTC))
+    assert list(run.series["loss"]) == rows
+    assert list(run.series["memory"]) == [(n, time % 997, time) for n, _, time in rows]
+
+
+@any_relaunches
+def test_each_launch_is_dated_by_its_own_event_file(lengths, seeds):
+    launches, rows = relaunched(lengths, seeds)
+    Path(CONSOLE).unlink()
+    for launch in launches:
+        write_events(Path(FOLDER), launch[0][2], [scalar("loss", *point) for point in launch])
+    [run] = logbridge.read(FOLDER)
+    assert list(run.series["loss"]) == rows
+
+
+def test_a_console_of_one_launch_dates_no_other_launch_by_its_learning_rate():
+    launches, _ = relaunched((5, 5), (0, 1))
+    Path(CONSOLE).write_text("".join(Path(CONSOLE).read_text().splitlines(keepends=True)[6:]))
+    [run] = logbridge.read(FOLDER, options=logbridge.Options(timezone=UTC))
+    assert list(run.series["loss"])[5:] == launches[1]
+
+
+def test_a_launch_that_the_table_lacks_stays_a_run_of_its_own():
+    relaunched((5, 5), (0, 1))
+    table = Path(FOLDER, "metrics.csv").read_text()
+    relaunched((5, 5, 6), (0, 1, 2))
+    Path(FOLDER, "metrics.csv").write_text(table)
+    assert sorted(len(run.series["loss"]) for run in logbridge.read(FOLDER)) == [6, 10]
+
+
+def test_a_folder_grows_by_a_launch_and_holds_its_console(tracker):
+    relaunched((5,), (0,))
+    tracker.send(FOLDER)
+    _, rows = relaunched((5, 4), (0, 1))
+    [run] = tracker.holds_after(FOLDER, CONSOLE)
+    assert points(run, "loss") == sorted((n, loss) for n, loss, _ in rows)
+
+
+def test_launches_that_were_imported_from_the_console_are_not_doubled_by_the_folder(tracker):
+    relaunched((5, 4), (0, 1))
+    tracker.send(CONSOLE)
+    assert "--replace" in tracker.send(FOLDER).results[0].message
+    assert sorted(len(run.series["loss"]) for run in tracker.place.runs()) == [4, 5]
+    tracker.send(FOLDER, replace=True)
+    assert [len(run.series["loss"]) for run in tracker.place.runs()] == [9]
+
+
+def test_a_console_log_where_ultralytics_was_started_is_a_twin():
+    Path(FOLDER, "runs/detect/train").mkdir(parents=True)
+    table = "".join(f"{n},{loss},0.{n}5\n" for n, loss in enumerate(LOSSES, 1))
+    console = (f"Epoch {n} box_loss: {loss}" for n, loss in enumerate(LOSSES, 1))
+    write(
+        console, "runs/detect/train/results.csv", f"epoch,train/box_loss,metrics/mAP50(B)\n{table}"
+    )
+    assert [run.format for run in logbridge.read(FOLDER)] == ["ultralytics-csv"]
+
+
+def test_detectron2s_launches_at_two_paces_and_a_crash_line_one_step_further():
+    slow, quick = detectron2_console(LOSSES), detectron2_console([n + 1 for n in LOSSES])
+    slow[-1] = slow[-1].replace("iter: 199", "iter: 200")
+    rows = (
+        {"iteration": 20 * n + 19, "time": pace, "total_loss": loss + seed}
+        for seed, pace in enumerate((0.8113, 0.2113))
+        for n, loss in enumerate(LOSSES)
+    )
+    quick = [line.replace("0.8346", "0.2346") for line in quick]
+    write([*slow, "nohup: ignoring input", *quick], "metrics.json", records(rows))
+    [run] = logbridge.read(FOLDER)
+    assert (len(run.series["total_loss"]), len(run.series["max_mem"])) == (20, 20)

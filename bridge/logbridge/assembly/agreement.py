@@ -7,6 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from heapq import nsmallest
+from itertools import islice, pairwise, product
 from operator import gt, lt
 from statistics import median
 
@@ -23,6 +24,8 @@ from logbridge.run import Series
 
 MIN_MOMENTS = 3
 """One point can agree by chance, and each further way to compare is another chance."""
+MAX_ATTEMPTS = 32
+"""Of a step that was run more often, only the latest values are compared."""
 
 _SAMPLE = 200
 _LIKE_PACE = 1.2
@@ -66,7 +69,7 @@ def overlap(ours: Series, theirs: Series, by_step: bool) -> tuple[int, int]:
     agreed: dict[int, bool] = {}  # a step that was run twice agrees if either attempt does
     for step, value in zip(ours.steps, ours.values, strict=True):
         if step in at_step and not agreed.get(step):
-            agreed[step] = any(agree(value, other) for other in at_step[step][-8:])
+            agreed[step] = any(agree(value, other) for other in at_step[step][-MAX_ATTEMPTS:])
     return sum(agreed.values()), len(agreed) - sum(agreed.values())
 
 
@@ -140,9 +143,18 @@ def is_a_timing(name: str) -> bool:
     return last_word(name) == "time"
 
 
-def keep_one_pace(*runs: Mapping[str, Series]) -> bool:
-    paces = [median(run["time"].values) for run in runs if run.get("time")]
-    return len(paces) == len(runs) and max(paces) <= _LIKE_PACE * min(paces)
+def keep_one_pace(ours: Mapping[str, Series], theirs: Mapping[str, Series]) -> bool:
+    pairs = product(_paces(ours), _paces(theirs))
+    return any(max(paces) <= _LIKE_PACE * min(paces) for paces in pairs)
+
+
+def _paces(run: Mapping[str, Series]) -> list[float]:
+    """Of each attempt, since the next may have had another machine."""
+    if not (time := run.get("time")):
+        return []
+    returns = (at for at in range(1, len(time)) if time.steps[at] < time.steps[at - 1])
+    edges = [0, *islice(returns, MAX_ATTEMPTS), len(time)]
+    return [median(time.values[start:end]) for start, end in pairwise(edges)]
 
 
 def without_timings(series: Mapping[str, Series]) -> dict[str, Series]:

@@ -1,12 +1,14 @@
 """Which of the files in a folder tell of the same run."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from logbridge.assembly.history import Relation
 from logbridge.assembly.notes import Notes
+from logbridge.assembly.relaunches import as_one_run, held_by
 from logbridge.assembly.twins import with_twins
 from logbridge.assembly.twinship import Twin, as_twin
 from logbridge.events import Note
@@ -44,6 +46,7 @@ def join_pieces(pieces: Sequence[Piece]) -> list[Run]:
     """Files join only where their points agree, so unrelated logs stay separate runs."""
     if len({piece.run.source for piece in pieces}) == 1:  # one file's runs never join
         return sorted((piece.run for piece in pieces), key=lambda run: run.start)
+    pieces = _with_launches_joined(pieces)
     families: list[_Family] = []
     for piece in sorted(pieces, key=_merit, reverse=True):
         if original := next((one for one in families if _is_copy(piece, one.main)), None):
@@ -55,6 +58,21 @@ def join_pieces(pieces: Sequence[Piece]) -> list[Run]:
         else:
             families.append(_Family(piece))
     return sorted((family.run() for family in families), key=lambda run: (run.source, run.start))
+
+
+def _with_launches_joined(pieces: Sequence[Piece]) -> list[Piece]:
+    files: defaultdict[str, list[Piece]] = defaultdict(list)
+    for piece in pieces:
+        files[piece.run.source].append(piece)
+    wholes = [parts[0] for parts in files.values() if len(parts) == 1]
+    joined = list(wholes)
+    for parts in (parts for parts in files.values() if len(parts) > 1):
+        first, launches = parts[0], [piece.run for piece in parts]
+        mains = (one.run for one in wholes if _are_written_apart(first, one))
+        held = next(filter(None, (held_by(main, launches) for main in mains)), [])
+        joined += [first._replace(run=as_one_run(held))] if held else []
+        joined += (piece for piece in parts if not any(piece.run is run for run in held))
+    return joined
 
 
 def _merit(piece: Piece) -> tuple[bool, bool, bool, int, int]:

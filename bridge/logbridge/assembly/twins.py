@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from logbridge.assembly.agreement import agree, on_another_scale, shifted
+from logbridge.assembly.identity import Identity
 from logbridge.assembly.notes import Notes, listed
 from logbridge.assembly.twinship import Twin
 from logbridge.events import Note, Outcome
@@ -38,7 +39,6 @@ def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
         )
 
     dated = [twin.run for twin in clocks] or [main]
-    identities = [run._identity for run in runs]
     return replace(
         main,
         series=series,
@@ -55,15 +55,23 @@ def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
         notes=list(notes),
         attachments=[attachment for run in runs for attachment in run.attachments],
         _identity=replace(
-            main._identity,
-            openings=_first_few(identity.openings for identity in identities),
-            places=_first_few(identity.places for identity in identities),
-            pieces=_first_few(identity.pieces for identity in identities),
-            launches=_first_few(identity.launches for identity in identities),
+            with_keys_of(runs),
             precision=best._identity.precision,
             given_start=best._identity.given_start,
             mixed=sum(map(len, series.values())) > main.points,
         ),
+    )
+
+
+def with_keys_of(runs: Sequence[Run]) -> Identity:
+    """The first one's identity, by which the others find the run too."""
+    identities = [run._identity for run in runs]
+    return replace(
+        identities[0],
+        openings=_first_few(identity.openings for identity in identities),
+        places=_first_few(identity.places for identity in identities),
+        pieces=_first_few(identity.pieces for identity in identities),
+        launches=_first_few(identity.launches for identity in identities),
     )
 
 

@@ -1,9 +1,13 @@
 """Whether another file tells of the main file's run, and how their points correspond."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from operator import gt
+from typing import NamedTuple, TypeAlias
 
 from logbridge.assembly.agreement import (
+    MAX_ATTEMPTS,
     MIN_MOMENTS,
     agree,
     keep_one_pace,
@@ -11,7 +15,14 @@ from logbridge.assembly.agreement import (
     shifted,
     without_timings,
 )
-from logbridge.run import Run, Series
+from logbridge.run import Run, Series, rises
+
+_Pairs: TypeAlias = Mapping[str, tuple[Series, Series]]
+"""By the twin's name for them: the main file's series, and its own."""
+
+_MOST = 0.9
+_MANY_POINTS = 20
+"""So many do not agree by chance, even in two rows."""
 
 
 class Twin(NamedTuple):
@@ -27,41 +38,87 @@ class Twin(NamedTuple):
 
 
 def as_twin(other: Run, main: Run) -> Twin | None:
-    for compared, by_step, min_moments in _comparisons(other.series, main):
+    for compared, by_step, min_rows in _comparisons(other, main):
         if names := same_history(compared, main.series, by_step):
-            offsets, moments = set(), []
-            for name, main_name in names.items():
-                ours, theirs = main.series[main_name], other.series[name]
-                for at, there in _same_points(ours, compared[name], by_step):
-                    offsets.add(ours.steps[at] - theirs.steps[there])
-                    moments.append((ours.times[at], theirs.times[there]))
-            if len({main_time for main_time, _ in moments}) >= min_moments:
+            pairs = {name: (main.series[names[name]], compared[name]) for name in names}
+            offsets, moments = Counter[int](), []
+            for name, at, there in (_at_one_step if by_step else _in_order)(pairs):
+                ours, theirs = pairs[name][0], other.series[name]
+                offsets[ours.steps[at] - theirs.steps[there]] += 1
+                moments.append((ours.times[at], theirs.times[there]))
+            rows = len({main_time for main_time, _ in moments})
+            if rows >= min_rows or (rows > 1 and len(moments) >= _MANY_POINTS):
                 moments.sort(reverse=True)  # the last one counts, so a row's first point dates it
-                return Twin(other, names, offsets.pop() if len(offsets) == 1 else None, moments)
+                return Twin(other, names, _usual(offsets), moments)
     return None
 
 
-def _comparisons(
-    series: Mapping[str, Series], main: Run
-) -> Iterator[tuple[Mapping[str, Series], bool, int]]:
-    """What to compare with the main file, whether by step, and at how many moments to agree.
+def goes_back(run: Run) -> bool:
+    return any(any(map(gt, one.steps, one.steps[1:])) for one in run.series.values())
+
+
+def _comparisons(other: Run, main: Run) -> Iterator[tuple[Mapping[str, Series], bool, int]]:
+    """What to compare with the main file, whether by step, and in how many rows to agree.
 
     Writers of one run may count from 0 or from 1, in steps or in epochs.
     """
-    yield series, True, 1
-    yield series, False, 1
+    series = other.series
+    have_attempts = goes_back(main) and goes_back(other)  # only their order tells them apart
+    yield series, not have_attempts, 1
+    yield series, have_attempts, 1
     if not main._identity.steps_printed:  # and the other file may have only every fifth epoch
         yield shifted(series, -1), True, MIN_MOMENTS
     # With a date, timings are what tells a rerun with the same seed.
     if main.time_kind in ("unknown", "estimated") and keep_one_pace(series, main.series):
-        yield without_timings(series), True, MIN_MOMENTS
+        for by_step in (False, True) if have_attempts else (True,):
+            yield without_timings(series), by_step, MIN_MOMENTS
 
 
-def _same_points(ours: Series, theirs: Series, by_step: bool) -> Iterable[tuple[int, int]]:
-    """Positions in both. Of a step that was run twice, the later attempt is the one that counts."""
-    if by_step:
-        latest = {step: at for at, step in enumerate(theirs.steps)}
-        both = [(at, latest[step]) for at, step in enumerate(ours.steps) if step in latest]
-    else:
-        both = [(at, at) for at in range(min(len(ours), len(theirs)))]
-    return (pair for pair in both if agree(ours.values[pair[0]], theirs.values[pair[1]]))
+def _usual(offsets: Counter[int]) -> int | None:
+    """The line that a crash leaves can be one step further in one of the files."""
+    [(usual, points)] = offsets.most_common(1)
+    is_near = all(abs(offset - usual) <= 1 for offset in offsets)
+    return usual if is_near and points >= _MOST * offsets.total() else None
+
+
+def _in_order(pairs: _Pairs) -> Iterator[tuple[str, int, int]]:
+    """The points that both have, by their series and their position in each."""
+    for name, both in pairs.items():
+        yield from ((name, at, at) for at in range(min(map(len, both))))
+
+
+def _at_one_step(pairs: _Pairs) -> Iterator[tuple[str, int, int]]:
+    """Likewise. Of a step that was run more often in one file, the later attempts count."""
+    left_out = {time for both in pairs.values() for time in _rows_of_other_attempts(*both)}
+    for name, (ours, theirs) in pairs.items():
+        unclaimed = _positions(theirs)
+        for at in reversed(range(len(ours))):
+            others = [] if ours.times[at] in left_out else unclaimed.get(ours.steps[at], [])
+            if (there := _latest_with(ours.values[at], theirs, others)) is not None:
+                yield name, at, there
+                del others[bisect_left(others, there) :]
+
+
+def _rows_of_other_attempts(ours: Series, theirs: Series) -> Iterator[float]:
+    """By their times. A step that was run again has the same rate each time, but another loss."""
+    if rises(ours.steps):
+        return
+    times_run, positions = Counter(ours.steps), _positions(theirs)
+    for step, value, time in ours:
+        is_shared = times_run[step] > 1 and step in positions
+        if is_shared and _latest_with(value, theirs, positions[step]) is None:
+            yield time
+
+
+def _latest_with(value: float, series: Series, positions: Sequence[int]) -> int | None:
+    for at in reversed(positions[-MAX_ATTEMPTS:]):
+        if agree(value, series.values[at]):
+            return at
+    return None
+
+
+def _positions(series: Series) -> dict[int, list[int]]:
+    positions: dict[int, list[int]] = {}
+    for at, step in enumerate(series.steps):
+        positions.setdefault(step, []).append(at)
+    return positions

@@ -90,11 +90,11 @@ def _neighbours(logs: list[Found], roots: set[Location]) -> Iterable[list[Found]
         home = log.folder or log.location.parent
         around = (home, *islice(_ancestors(home), _MAX_DEPTH))
         groups[next((folder for folder in around if folder in roots), home)].append(log)
-    # A console log often lies just above the only output folder, or event folder, of its job.
+    # A console log often lies above the only output folder of its job, such as `runs/detect/train`.
     below: defaultdict[Location, list[Location]] = defaultdict(list)
     for home, group in groups.items():
         if any(log.folder for log in group):
-            for folder in islice(_ancestors(home), 2):
+            for folder in islice(_ancestors(home), _MAX_DEPTH):
                 below[folder].append(home)
     for folder, homes in below.items():
         if len(homes) == 1 and folder in groups and not any(log.folder for log in groups[folder]):
