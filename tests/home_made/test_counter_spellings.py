@@ -88,3 +88,12 @@ def test_thousands_with_decimals(read, counter):
 def test_numbers_in_braces(read):
     [run] = read(log("epoch: {{{e}/4}}, step: {{{b}/50}}, loss : {{{loss}}}"))
     assert curves(run)["loss"] == LOSSES
+
+
+def test_counts_that_are_glued_to_their_names(read):
+    assert curves(read(log("{e}epoch {b}/50 loss: {loss}"))[0])["loss"] == LOSSES
+
+
+def test_a_loss_in_capitals_with_no_colon(read):
+    [run] = read(thrice("EPOCH {n}:\nLOSS train {loss} valid {acc}"))
+    assert curves(run)["LOSS train"] == LOSS

@@ -186,3 +186,12 @@ def test_a_result_that_comes_more_often_than_the_steps_is_one_series(read):
     expected = [(38 * epoch // 100 * 100, acc) for epoch, acc in results.items()]
     assert [point[:2] for point in run.series["accuracy"]] == expected
     assert any(note.warning and "more often" in note.text for note in run.notes)
+
+
+def test_a_third_result_in_some_epochs_does_not_mix_the_other_two(read):
+    def epoch(n):
+        scores = (50 + n, 30 + n, 10 + n)[: 3 if n % 5 == 0 else 2]
+        return f"Epoch {n} loss {9 / n:.4f}\n" + "".join(f"Accuracy: {acc}.5\n" for acc in scores)
+
+    [run] = read("".join(map(epoch, range(1, 31))))
+    assert curves(run)["Accuracy"] == {n: 50.5 + n for n in range(1, 31)}

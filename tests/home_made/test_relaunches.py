@@ -112,11 +112,3 @@ def test_the_last_line_of_a_launch_that_gave_one_result_stays(read):
     epoch = "Epoch {n} loss {v}\nEpoch {n} val error {v}5"
     runs = read(NOHUP + each(epoch) + NOHUP + epoch.format(n=1, v=0.4) + "\n")
     assert [len(run.series["val error"]) for run in runs] == [len(COUNTS), 1]
-
-
-@pytest.mark.parametrize(("again", "lengths"), [("here we go", [8, 7]), ("loading a shard", [15])])
-def test_with_no_counter_the_first_line_of_failed_launches_is_a_banner(read, again, lengths):
-    losses = [f"loss: {9 / n:.4f}" for n in range(10, 25)]
-    messages = [*["here we go"] * 3, *["loading a shard"] * 3, *losses[:8], again, *losses[8:]]
-    lines = (f"2021-03-14 10:{n:02}:07 INFO {text}\n" for n, text in enumerate(messages))
-    assert [len(run.series["loss"]) for run in read("".join(lines))] == lengths

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import logbridge
+from logbridge import registry
 from logbridge_adapters.sources.console.generic import _tracks
 from places import TensorBoardPlace
 
@@ -148,3 +149,28 @@ def test_a_reading_that_the_user_asks_for_can_be_another_run(options):
     send(VALIDATED)
     [result] = send([*VALIDATED, *REWARDED], **options)
     assert result.action == "created"
+
+
+KERAS = [
+    line
+    for n, loss in enumerate(LOSSES, 1)
+    for line in (f"Epoch {n}/8", f"50/50 [==========] - 2s 40ms/step - loss: {loss + 3:.4f}")
+]
+
+
+def test_another_programs_lines_that_change_the_format_are_another_run():
+    send(epochs(4))
+    assert [result.action for result in send([*epochs(4), *KERAS])] == ["created"]
+    assert lengths() == [4, 8]
+
+
+def test_a_run_that_a_new_decoder_reads_under_other_names_is_not_doubled(monkeypatch):
+    lines = [f"iter {n}: loss {loss}, time 12.5ms" for n, loss in enumerate(LOSSES)]
+    with monkeypatch.context() as earlier_release:
+        inferred = registry.sources()["generic-console"]
+        earlier_release.setattr(registry, "sources", lambda: {inferred.name: inferred})
+        assert [one.format for one in send(lines, rename={"loss": "x", "time": "y"})] == [
+            inferred.name
+        ]
+    assert [result.action for result in send(lines)] == ["failed"]
+    assert lengths("x") == [8]

@@ -235,8 +235,8 @@ def relaunched(lengths, seeds):
 
 any_relaunches = pytest.mark.parametrize(
     ("lengths", "seeds"),
-    [((5, 5, 5), (0, 1, 2)), ((3, 7), (0, 0)), ((7, 3, 5), (0, 0, 1)), ((4,) * 12, range(12))],
-    ids=["three seeds", "one seed", "mixed", "a dozen"],
+    [((5, 5, 5), (0, 1, 2)), ((3, 7), (0, 0)), ((7, 3, 5), (0, 0, 1)), ((4,) * 40, range(40))],
+    ids=["three seeds", "one seed", "mixed", "forty"],
 )
 
 
@@ -312,3 +312,34 @@ def test_detectron2s_launches_at_two_paces_and_a_crash_line_one_step_further():
     write([*slow, "nohup: ignoring input", *quick], "metrics.json", records(rows))
     [run] = logbridge.read(FOLDER)
     assert (len(run.series["total_loss"]), len(run.series["max_mem"])) == (20, 20)
+
+
+def test_a_rerun_with_the_same_seed_writes_the_same_table_again(tracker):
+    for day, epochs in ((14, 4), (20, 6)):
+        table = "".join(f"{n},{loss}\n" for n, loss in enumerate(LOSSES[:epochs], 1))
+        write(dated(day, range(1, epochs + 1)), "metrics.csv", f"epoch,loss\n{table}")
+        assert [result.action for result in tracker.send(FOLDER).results] == ["created"]
+
+
+def test_a_tables_runs_stay_apart_beside_a_console_that_has_them_all():
+    rows = [(model, n, loss + model) for model in (1, 2) for n, loss in enumerate(LOSSES, 1)]
+    table = "".join(f"net{model},{n},{loss:.4f}\n" for model, n, loss in rows)
+    console = (f"Epoch {n} loss: {loss:.4f}" for _, n, loss in rows)
+    write(console, "results.csv", f"model,epoch,loss\n{table}")
+    tables = [run for run in logbridge.read(FOLDER) if run.format == "csv"]
+    assert [len(run.series["loss"]) for run in tables] == [10, 10]
+
+
+def test_a_console_of_the_first_and_longer_launch_with_one_seed():
+    launches, _ = relaunched((9, 5), (0, 0))
+    Path(CONSOLE).write_text("".join(Path(CONSOLE).read_text().splitlines(keepends=True)[:10]))
+    [run] = logbridge.read(FOLDER, options=logbridge.Options(timezone=UTC))
+    assert list(run.series["loss"])[:9] == launches[0]
+
+
+def test_a_run_folder_further_down_does_not_part_a_console_from_its_own():
+    write((f"Epoch {n} loss: {loss}" for n, loss in enumerate(LOSSES)), "notes.txt", "")
+    for folder, seed in (("runs/own", 0), ("old/runs/other", 1)):
+        events = [scalar("loss", n, loss + seed, 1e9 + n) for n, loss in enumerate(LOSSES)]
+        write_events(Path(FOLDER, folder), 10**9, events)
+    assert len(logbridge.read(FOLDER)) == 2

@@ -63,15 +63,20 @@ def _comparisons(other: Run, main: Run) -> Iterator[tuple[Mapping[str, Series], 
     Writers of one run may count from 0 or from 1, in steps or in epochs.
     """
     series = other.series
-    have_attempts = goes_back(main) and goes_back(other)  # only their order tells them apart
-    yield series, not have_attempts, 1
-    yield series, have_attempts, 1
+    # It is not just the last attempt, and only their order tells attempts with one seed apart.
+    has_earlier = goes_back(main) and (goes_back(other) or _last_step(other) > _last_step(main))
+    for by_step in (False, True) if has_earlier else (True, False):
+        yield series, by_step, 1
     if not main._identity.steps_printed:  # and the other file may have only every fifth epoch
         yield shifted(series, -1), True, MIN_MOMENTS
     # With a date, timings are what tells a rerun with the same seed.
     if main.time_kind in ("unknown", "estimated") and keep_one_pace(series, main.series):
-        for by_step in (False, True) if have_attempts else (True,):
+        for by_step in (False, True) if has_earlier else (True,):
             yield without_timings(series), by_step, MIN_MOMENTS
+
+
+def _last_step(run: Run) -> int:
+    return max((one.steps[-1] for one in run.series.values()), default=0)
 
 
 def _usual(offsets: Counter[int]) -> int | None:

@@ -91,12 +91,13 @@ def _neighbours(logs: list[Found], roots: set[Location]) -> Iterable[list[Found]
         around = (home, *islice(_ancestors(home), _MAX_DEPTH))
         groups[next((folder for folder in around if folder in roots), home)].append(log)
     # A console log often lies above the only output folder of its job, such as `runs/detect/train`.
-    below: defaultdict[Location, list[Location]] = defaultdict(list)
+    near: defaultdict[Location, list[Location]] = defaultdict(list)
+    far: defaultdict[Location, list[Location]] = defaultdict(list)
     for home, group in groups.items():
         if any(log.folder for log in group):
-            for folder in islice(_ancestors(home), _MAX_DEPTH):
-                below[folder].append(home)
-    for folder, homes in below.items():
+            for depth, folder in enumerate(islice(_ancestors(home), _MAX_DEPTH), 1):
+                (near if depth < _MAX_DEPTH else far)[folder].append(home)
+    for folder, homes in (far | near).items():
         if len(homes) == 1 and folder in groups and not any(log.folder for log in groups[folder]):
             groups[homes[0]] += groups.pop(folder)
     return groups.values()

@@ -63,7 +63,7 @@ def find_match(plan: Plan, candidates: Iterable[StoredRun], read: Reader) -> Fin
         fit = (not match.same_place, record.plan != plan.digest, match.lead > 0, -record.size)
         return match.stored.deleted, *fit, record.born, match.stored.id
 
-    matches = sorted(judged or _misread(plan, current), key=preference)
+    matches = sorted(judged or _misread(plan, current, read), key=preference)
     attempts = [match.stored for match in matches if match.record.branch > plan.identity.branch]
     matches = [match for match in matches if match.stored not in attempts]
     if not matches:
@@ -101,7 +101,9 @@ def hashed_id(id: str | None) -> str | None:
     return None if id is None else digest("id", id)
 
 
-def _misread(plan: Plan, candidates: Sequence[tuple[StoredRun, Record]]) -> list[Match]:
+def _misread(
+    plan: Plan, candidates: Sequence[tuple[StoredRun, Record]], read: Reader
+) -> list[Match]:
     ours = plan.identity
     if not ours.text or ours.given_id is not None or ours.own_id:
         return []
@@ -109,7 +111,9 @@ def _misread(plan: Plan, candidates: Sequence[tuple[StoredRun, Record]]) -> list
     return [
         Match(stored, record, lead=1, same_place=True, is_misread=True)
         for stored, record in candidates
-        if record.text in same
+        if record.text in same and not _is_another_launch(plan, record)
+        # Another program's lines can be appended, and change the format.
+        if record.format == plan.run.format or overlaps.shares_an_opening(plan, read(stored))
     ]
 
 

@@ -81,3 +81,13 @@ def holds_the_opening(plan: Plan, stored: Mapping[str, Series]) -> bool:
         return False
     opening = as_stored(plan.series[name].values[:MIN_MOMENTS], plan.limits)
     return opening.tobytes() in as_stored(stored[name].values[1:], plan.limits).tobytes()
+
+
+def shares_an_opening(plan: Plan, stored: Mapping[str, Series]) -> bool:
+    """Under whatever names, and at whatever steps. Counters and constants prove nothing."""
+
+    def openings(run: Mapping[str, Series]) -> set[bytes]:
+        firsts = (as_stored(one.values[:MIN_MOMENTS], plan.limits) for one in run.values())
+        return {one.tobytes() for one in firsts if len({n for n in one if n % 1}) == MIN_MOMENTS}
+
+    return not openings(plan.series).isdisjoint(openings(stored))

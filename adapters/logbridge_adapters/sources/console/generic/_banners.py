@@ -53,7 +53,7 @@ def banner(log: Log, plan: Plan) -> set[str]:
         return set()
     preamble = list(islice(all_lines(log), min(_MAX_PREAMBLE, progress.places[0])))
     if plan.numbers_lines:  # there is no counter to go back
-        return _first_line(log, preamble, len(counts))
+        return _of_a_long_opening(log, preamble, len(counts))
     candidates = _of_the_opening(list(_without_tracebacks(preamble)))
     if len(preamble) == 1 and leading_time(preamble[0].text):  # even a mere rule, if it is dated
         candidates |= {text for text in map(wording, preamble) if not any(map(str.isalnum, text))}
@@ -168,17 +168,15 @@ def _is_no_result(text: str) -> bool:
     return not any(vocabulary.is_result(one.name) for one in labels(split(text)[0]).values)
 
 
-def _first_line(log: Log, preamble: Sequence[Line], steps: int) -> set[str]:
-    """If it opened failed launches, or more lines come again with it than with a heading."""
+def _of_a_long_opening(log: Log, preamble: Sequence[Line], steps: int) -> set[str]:
+    """The first line, if more lines come again with it than an epoch's heading would have."""
     opening = [text for text in dict.fromkeys(map(wording, preamble)) if _may_announce(text)]
-    has_failed = not _of_failed_launches(preamble).isdisjoint(opening[:1])
-    if not (has_failed or len(opening) >= _LONG_OPENING) or re.search(_FOLD, opening[0]):
+    if len(opening) < _LONG_OPENING or re.search(_FOLD, opening[0]):
         return set()
     known = set(opening)
     times = Counter(filter(known.__contains__, map(wording, all_lines(log))))
     alike = sum(times[text] == times[opening[0]] for text in opening)
-    is_rare = 3 * times[opening[0]] <= steps
-    return {opening[0]} if (has_failed or alike >= _LONG_OPENING) and is_rare else set()
+    return {opening[0]} if alike >= _LONG_OPENING and 3 * times[opening[0]] <= steps else set()
 
 
 def _may_announce(text: str) -> bool:

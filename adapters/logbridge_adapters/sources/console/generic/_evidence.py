@@ -73,10 +73,8 @@ def _is_evidence(curve: Curve) -> bool:
     if track.has_result:
         has_step = curve.step is not None and curve.step.role == "step"
         is_counted = curve.epoch is not None or has_step
-        is_a_lost_bet = not track.has_assignments and any(
-            one.name.startswith("LOSS ") for one in track.values
-        )
-        return (track.has_fractions and not is_a_lost_bet) or is_counted or track.has_episode_result
+        is_a_trade = any(one.name in ("BUY", "SELL") for one in track.values)  # with its `LOSS`
+        return (track.has_fractions and not is_a_trade) or is_counted or track.has_episode_result
     is_named = curve.epoch is not None and curve.epoch.role == "epoch"
     if is_named and curve.epoch and curve.epoch.label.lower().startswith(("epoc", "episod")):
         return track.has_measure or track.has_fractions

@@ -32,7 +32,7 @@ def take_turns(curve: Curve, positions: Sequence[object], notes: list[Note]) -> 
         if _piles_up(groups) or _are_crowded(groups):
             notes.append(Note(SHARED_STEPS, line, warning=True))
         return [curve]
-    if _keeps_its_own_pace(groups):
+    if _keeps_its_own_pace(groups) and _leaps(curve):
         if curve.track.has_measure:
             notes.append(Note(_OWN_PACE, line, warning=True))
         return [curve]
@@ -79,6 +79,10 @@ def _keeps_its_own_pace(groups: list[list[int]]) -> bool:
     changes = sum(before != after for before, after in pairwise(sizes))
     is_often = changes > max(_FEW_STEPS, len(sizes) / 4)
     return is_often and 1 < min(sizes) == max(sizes) - 1
+
+
+def _leaps(curve: Curve) -> bool:
+    return all(after - before != 1 for before, after in pairwise(curve.steps))
 
 
 def _piles_up(groups: list[list[int]]) -> bool:
