@@ -138,6 +138,10 @@ def shifted(series: Mapping[str, Series], offset: int) -> dict[str, Series]:
     }
 
 
+def is_a_schedule(name: str) -> bool:
+    return last_word(name) in _SCHEDULES or "lr" in words(name)
+
+
 def is_a_timing(name: str) -> bool:
     """One writer gives its mean and another its median."""
     return last_word(name) == "time"
@@ -163,7 +167,7 @@ def without_timings(series: Mapping[str, Series]) -> dict[str, Series]:
 
 def _is_measured(series: Series, name: str, other: str) -> bool:
     """Schedules, counters and constants agree across a whole sweep, so they prove nothing."""
-    if any(last_word(one) in _SCHEDULES or "lr" in words(one) for one in (name, other)):
+    if is_a_schedule(name) or is_a_schedule(other):
         return False
     if not any(value and value == value for value in series.values):
         return False

@@ -4,12 +4,13 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from logbridge.assembly.history import Relation
 from logbridge.assembly.notes import Notes
 from logbridge.assembly.relaunches import as_one_run, held_by
-from logbridge.assembly.twins import with_twins
+from logbridge.assembly.twins import REDONE, with_twins
 from logbridge.assembly.twinship import Twin, as_twin
 from logbridge.events import Note
 from logbridge.locations import Location
@@ -68,8 +69,8 @@ def _with_launches_joined(pieces: Sequence[Piece]) -> list[Piece]:
     joined = list(wholes)
     for parts in (parts for parts in files.values() if len(parts) > 1):
         first, launches = parts[0], [piece.run for piece in parts]
-        mains = (one.run for one in wholes if _are_written_apart(first, one))
-        held = next(filter(None, (held_by(main, launches) for main in mains)), [])
+        main = max(filter(partial(_are_written_apart, first), wholes), key=_merit, default=None)
+        held = held_by(main.run, launches) if main else []
         joined += [first._replace(run=as_one_run(held))] if held else []
         joined += (piece for piece in parts if not any(piece.run is run for run in held))
     return joined
@@ -138,9 +139,7 @@ def _as_far_as_kept(run: Run, pieces: Sequence[Piece]) -> Iterator[Run]:
             if (positions := [at for at, step in enumerate(series.steps) if step < resume])
         }
         redone = run.points - sum(map(len, kept.values()))
-        note = Note(
-            "a point from a step that a resumed launch ran again was left out", count=redone
-        )
+        note = Note(REDONE, count=redone)
         yield replace(run, series=kept, outcome=None, notes=[*run.notes, note])
 
 

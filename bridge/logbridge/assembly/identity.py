@@ -44,6 +44,8 @@ class Identity:
     wall: str | None
     overruled: str | None = None
     clock_on_rows: bool
+    has_twins_clock: bool = False
+    """Its times go by a twin file's clock, and so are not made up."""
     precision: Precision
     given_start: float | None
     loose: Mapping[int, int] = field(default_factory=dict)

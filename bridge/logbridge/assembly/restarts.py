@@ -21,9 +21,11 @@ from logbridge.run import rises
 
 Columns: TypeAlias = Mapping[str, Column]
 
+EVERY_POINT_KEPT = "every point was kept"
+
 _CHANCE_LEAPS = 5
 _TREATMENT = {
-    "keep": "every point was kept, and --on-restart offers other ways",
+    "keep": f"{EVERY_POINT_KEPT}, and --on-restart offers other ways",
     "last": "only the last branch was kept",
     "split": "each attempt became a run",
     "continue": "later steps were numbered onward",

@@ -2,21 +2,27 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
+from math import remainder
+from pathlib import PurePath
 
-from logbridge.assembly.agreement import agree, on_another_scale, shifted
+from logbridge.assembly.agreement import agree, is_a_timing, on_another_scale, shifted
 from logbridge.assembly.identity import Identity
 from logbridge.assembly.notes import Notes, listed
-from logbridge.assembly.twinship import Twin
+from logbridge.assembly.restarts import EVERY_POINT_KEPT
+from logbridge.assembly.twinship import Twin, contradicted
 from logbridge.events import Note, Outcome
-from logbridge.run import Run, Series
+from logbridge.run import Run, Series, rises
+
+REDONE = "a point from a step that a resumed launch ran again was left out"
 
 _TIME_RANK = {"unknown": 0, "estimated": 0, "derived": 1, "recorded": 2}
 _OUTCOME_RANK = {None: 0, "killed": 1, "failed": 2, "finished": 3}
 _MAX_KEYS = 8
 _LEAST_ZONE_SECONDS = 600
+_DAY = 86_400
 
 
 def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
@@ -31,8 +37,12 @@ def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
     series = {name: _retimed(one, to_clock) for name, one in main.series.items()}
     for twin in twins:
         notes.add(Note(f"a twin of this log in the format {twin.run.format} counts once"))
+        left_out = list(_left_out(twin, main))
         for note in twin.run.notes:
-            notes.add(replace(note, text=f"in {twin.run.format}: {note.text}"))
+            if not (left_out and EVERY_POINT_KEPT in note.text):
+                notes.add(replace(note, text=f"in {twin.run.format}: {note.text}"))
+        for note in left_out:
+            notes.add(note)
         shared = () if any(twin is one for one in clocks) else twin.moments
         _complete(
             series, twin, _Interpolation((own, to_clock(ours)) for ours, own in shared), notes
@@ -56,6 +66,7 @@ def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
         attachments=[attachment for run in runs for attachment in run.attachments],
         _identity=replace(
             with_keys_of(runs),
+            has_twins_clock=bool(clocks) and best._identity.clock is not None,
             precision=best._identity.precision,
             given_start=best._identity.given_start,
             mixed=sum(map(len, series.values())) > main.points,
@@ -81,11 +92,16 @@ def _in_one_zone(clocks: list[Twin]) -> list[Twin]:
     known = {ours: theirs for twin in zoned for ours, theirs in twin.moments}
 
     def gives_way(twin: Twin) -> bool:
-        shifts = (abs(known[ours] - theirs) for ours, theirs in twin.moments if ours in known)
+        shifts = [abs(known[ours] - theirs) for ours, theirs in twin.moments if ours in known]
         is_replaced = twin.run._identity.precision != "exact" and max(twin.moments)[0] in known
-        return is_replaced and min(shifts) > _LEAST_ZONE_SECONDS
+        return is_replaced and (min(shifts) > _LEAST_ZONE_SECONDS or any(map(_is_days, shifts)))
 
     return [twin for twin in clocks if not gives_way(twin)]
+
+
+def _is_days(shift: float) -> bool:
+    """Times of day cannot show how many lay between two launches."""
+    return shift > _LEAST_ZONE_SECONDS > 10 * abs(remainder(shift, _DAY))
 
 
 class _Interpolation:
@@ -140,6 +156,21 @@ def _complete(series: dict[str, Series], twin: Twin, convert: _Interpolation, no
     if lost:
         text = f"points that only {twin.run.source} has were left out, as its steps count "
         notes.add(Note(f"{text}differently: {listed(lost)}", warning=True))
+
+
+def _left_out(twin: Twin, main: Run) -> Iterator[Note]:
+    """Its points from attempts that the main file lacks, since that was overwritten or cut."""
+    series = {} if twin.offset is None else shifted(twin.run.series, twin.offset)
+    for name, theirs in series.items():
+        if name not in twin.names or is_a_timing(name) or rises(theirs.steps):
+            continue
+        steps = [theirs.steps[at] for at in contradicted(theirs, main.series[twin.names[name]])]
+        if theirs.steps[0] in steps:
+            text = f"an earlier training in the twin in {twin.run.format} is no part of this run; "
+            text += f"--exclude-path {PurePath(main.source).name} reads all of that twin"
+            yield Note(text, count=len(steps), warning=True)
+        elif steps:
+            yield Note(REDONE, count=len(steps))
 
 
 def _outcome(main: Run, twins: Sequence[Twin]) -> Outcome | None:

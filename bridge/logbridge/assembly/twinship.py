@@ -1,7 +1,7 @@
 """Whether another file tells of the main file's run, and how their points correspond."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from operator import gt
 from typing import NamedTuple, TypeAlias
@@ -10,6 +10,7 @@ from logbridge.assembly.agreement import (
     MAX_ATTEMPTS,
     MIN_MOMENTS,
     agree,
+    is_a_schedule,
     keep_one_pace,
     same_history,
     shifted,
@@ -17,6 +18,7 @@ from logbridge.assembly.agreement import (
 )
 from logbridge.run import Run, Series, rises
 
+_Moments: TypeAlias = list[tuple[float, float]]
 _Pairs: TypeAlias = Mapping[str, tuple[Series, Series]]
 """By the twin's name for them: the main file's series, and its own."""
 
@@ -41,16 +43,24 @@ def as_twin(other: Run, main: Run) -> Twin | None:
     for compared, by_step, min_rows in _comparisons(other, main):
         if names := same_history(compared, main.series, by_step):
             pairs = {name: (main.series[names[name]], compared[name]) for name in names}
-            offsets, moments = Counter[int](), []
+            offsets, moments = Counter[int](), defaultdict[str, _Moments](list)
             for name, at, there in (_at_one_step if by_step else _in_order)(pairs):
                 ours, theirs = pairs[name][0], other.series[name]
                 offsets[ours.steps[at] - theirs.steps[there]] += 1
-                moments.append((ours.times[at], theirs.times[there]))
-            rows = len({main_time for main_time, _ in moments})
-            if rows >= min_rows or (rows > 1 and len(moments) >= _MANY_POINTS):
-                moments.sort(reverse=True)  # the last one counts, so a row's first point dates it
-                return Twin(other, names, _usual(offsets), moments)
+                moments[name].append((ours.times[at], theirs.times[there]))
+            shared = _dated_by_results(moments)
+            rows = len({main_time for main_time, _ in shared})
+            if rows >= min_rows or (rows > 1 and len(shared) >= _MANY_POINTS):
+                return Twin(other, names, _usual(offsets), shared)
     return None
+
+
+def contradicted(ours: Series, theirs: Series) -> Iterator[int]:
+    """The positions of our points at whose step they have only other values."""
+    positions = _positions(theirs)
+    for at, (step, value) in enumerate(zip(ours.steps, ours.values, strict=True)):
+        if step in positions and _latest_with(value, theirs, positions[step]) is None:
+            yield at
 
 
 def goes_back(run: Run) -> bool:
@@ -67,8 +77,7 @@ def _comparisons(other: Run, main: Run) -> Iterator[tuple[Mapping[str, Series], 
     has_earlier = goes_back(main) and (goes_back(other) or _last_step(other) > _last_step(main))
     for by_step in (False, True) if has_earlier else (True, False):
         yield series, by_step, 1
-    if not main._identity.steps_printed:  # and the other file may have only every fifth epoch
-        yield shifted(series, -1), True, MIN_MOMENTS
+    yield shifted(series, -1), True, MIN_MOMENTS  # it may have only some of the epochs
     # With a date, timings are what tells a rerun with the same seed.
     if main.time_kind in ("unknown", "estimated") and keep_one_pace(series, main.series):
         for by_step in (False, True) if has_earlier else (True,):
@@ -104,15 +113,21 @@ def _at_one_step(pairs: _Pairs) -> Iterator[tuple[str, int, int]]:
                 del others[bisect_left(others, there) :]
 
 
-def _rows_of_other_attempts(ours: Series, theirs: Series) -> Iterator[float]:
+def _rows_of_other_attempts(ours: Series, theirs: Series) -> list[float]:
     """By their times. A step that was run again has the same rate each time, but another loss."""
     if rises(ours.steps):
-        return
-    times_run, positions = Counter(ours.steps), _positions(theirs)
-    for step, value, time in ours:
-        is_shared = times_run[step] > 1 and step in positions
-        if is_shared and _latest_with(value, theirs, positions[step]) is None:
-            yield time
+        return []
+    times_run = Counter(ours.steps)
+    return [ours.times[at] for at in contradicted(ours, theirs) if times_run[ours.steps[at]] > 1]
+
+
+def _dated_by_results(moments: Mapping[str, _Moments]) -> _Moments:
+    """A rate counts once if its step is run again, and then has the earlier attempt's time."""
+    results = [one for name, some in moments.items() if not is_a_schedule(name) for one in some]
+    schedules = (one for name, some in moments.items() if is_a_schedule(name) for one in some)
+    known = dict(results)
+    results += ((ours, known.get(ours, theirs)) for ours, theirs in schedules)
+    return sorted(results, reverse=True)  # the last one counts, so a row's first point dates it
 
 
 def _latest_with(value: float, series: Series, positions: Sequence[int]) -> int | None:

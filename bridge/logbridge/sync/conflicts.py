@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from logbridge.assembly.agreement import MIN_MOMENTS, agree
 from logbridge.assembly.notes import listed
 from logbridge.errors import ConflictError
 from logbridge.run import Series
@@ -23,11 +24,13 @@ def refuse_changed_points(
         extra = [point for point in extra if point.name in difference.missing]
     if mixed:  # a twin file may hold more or fewer points, but not the same ones at other steps
         counts = Counter(point.name for point in extra)
-        extra = [
-            p
-            for p in extra
-            if p.name in difference.missing and 2 * counts[p.name] > len(stored[p.name])
-        ]
+        moved = {
+            name
+            for name in counts.keys() & difference.missing.keys()
+            if 2 * counts[name] > len(stored[name])
+            if not (match.lead > 1 and _is_a_sequel(difference.planned[name], stored[name]))
+        }
+        extra = [point for point in extra if point.name in moved]
     if match.lead < 0 and not (record.sealed or match.partial) and difference.missing:
         raise conflict("the import of a longer copy of this log was interrupted; finish that one")
     if extra:
@@ -39,6 +42,13 @@ def refuse_changed_points(
         raise conflict(
             f"it has {listed(sorted(gone))}, where the options now give {listed(sorted(new))}"
         )
+
+
+def _is_a_sequel(ours: Series, stored: Series) -> bool:
+    """As from a console log that a resumed job has overwritten."""
+    opening = stored.values[:MIN_MOMENTS]
+    is_said_again = len(set(opening)) > 1 and all(map(agree, ours.values, opening))
+    return min(ours.steps) > min(stored.steps) and not is_said_again
 
 
 def refuse_other_dates(plan: Plan, record: Record) -> None:

@@ -52,6 +52,8 @@ def time_shift(
     """Made-up times go on from the last stored one, or else from the anchor in the record."""
     if (shift := clock_shift(plan, record)) is not None:
         return shift
+    if plan.identity.has_twins_clock and record.time_kind == "derived":
+        return 0.0
     shared = [name for name in difference.planned if stored.get(name)]
     held = [max(stored[name].times) for name in shared]
     planned = [time for name in shared if (time := _latest_stored(name, difference)) is not None]

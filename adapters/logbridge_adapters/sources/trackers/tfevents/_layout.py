@@ -42,7 +42,7 @@ def _split(folder: Location) -> Place | None:
     """Keras writes `train/` and `validation/`, and an Estimator `eval/` inside its own folder."""
     run = folder.parent
     if folder.name in _TRAINING:
-        return Place(run)
+        return None if (folder / "args.yaml").is_file() else Place(run)  # Ultralytics' first run
     if folder.name not in _HELD_OUT:
         return None
     beside_training = any(_has_events(run / name) for name in _TRAINING)
