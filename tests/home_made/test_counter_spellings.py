@@ -85,9 +85,13 @@ def test_thousands_with_decimals(read, counter):
     assert list(curves(run)["loss"]) == list(range(130, 130 * 200, 130))
 
 
-def test_numbers_in_braces(read):
-    [run] = read(log("epoch: {{{e}/4}}, step: {{{b}/50}}, loss : {{{loss}}}"))
+@pytest.mark.parametrize("epoch", ["{e}/4", "{e}"])
+def test_numbers_in_braces_and_a_set_of_one(read, epoch):
+    [run] = read(
+        log("epoch: {{" + epoch + "}}, step: {{{b}/50}}, loss : {{{loss}}}, seen: {{{e}}}")
+    )
     assert curves(run)["loss"] == LOSSES
+    assert set(run.series) == {"loss", "epoch"}
 
 
 def test_counts_that_are_glued_to_their_names(read):

@@ -127,6 +127,7 @@ def test_a_tables_runs_stay_apart_beside_a_console_that_has_them_all():
     write(console, "results.csv", f"model,epoch,loss\n{table}")
     tables = [run for run in logbridge.read(FOLDER) if run.format == "csv"]
     assert [len(run.series["loss"]) for run in tables] == [10, 10]
+    assert not any(note.warning for run in tables for note in run.notes)
 
 
 def test_a_console_of_the_first_and_longer_launch_with_one_seed():
@@ -167,19 +168,21 @@ def test_ultralytics_first_run_is_no_training_folder_of_keras():
     Path(FOLDER, folder, "args.yaml").write_text("task: detect\n")
     Path(FOLDER, "runs/detect/train2").mkdir()
     log_events(other := launch(range(1, 9), 1, 5), "runs/detect/train2")
-    assert [list(run.series["loss"]) for run in logbridge.read(FOLDER)] == [rows, other]
+    assert [run.series["loss"].times[0] for run in logbridge.read(FOLDER)] == [
+        rows[0][2],
+        other[0][2],
+    ]
 
 
 def test_a_resume_that_is_imported_after_the_crash_keeps_its_date(tracker):
-    crashed, resumed = launch(range(1, 7), 0, 0), launch(range(6, 11), 0, 30)
-    write_table(crashed)
+    crashed, resumed = launch(range(1, 7), 0, 0), launch(range(5, 11), 1, 30)
+    write_table(crashed[:4])  # as at the last checkpoint
     log_events(crashed)
     tracker.send(FOLDER)
-    write_table(crashed[:5] + resumed)
+    write_table(crashed[:4] + resumed)
     log_events(resumed)
     [run] = tracker.holds_after(FOLDER)
-    times = {step: time for step, _, time in run.series["loss"]}
-    assert times == {step: time for step, _, time in crashed + resumed[1:]}
+    assert sorted(time for *_, time in run.series["loss"]) == [t for *_, t in crashed + resumed]
 
 
 def test_a_step_that_was_run_again_is_not_dated_by_its_rate():

@@ -160,8 +160,9 @@ def _complete(series: dict[str, Series], twin: Twin, convert: _Interpolation, no
 
 def _left_out(twin: Twin, main: Run) -> Iterator[Note]:
     """Its points from attempts that the main file lacks, since that was overwritten or cut."""
-    series = {} if twin.offset is None else shifted(twin.run.series, twin.offset)
-    for name, theirs in series.items():
+    if twin.offset is None or len(main._identity.histories) > 1:  # another run may have them
+        return
+    for name, theirs in shifted(twin.run.series, twin.offset).items():
         if name not in twin.names or is_a_timing(name) or rises(theirs.steps):
             continue
         steps = [theirs.steps[at] for at in contradicted(theirs, main.series[twin.names[name]])]
