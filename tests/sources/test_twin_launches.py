@@ -1,7 +1,7 @@
 """A run folder of a job that was resumed or launched again: each point once, at its own time."""
 
 import os
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
@@ -232,3 +232,11 @@ def test_a_console_that_a_resumed_job_has_overwritten(tracker):
         [run] = tracker.holds_after(FOLDER)
     assert points(run, "loss") == list(enumerate(LOSSES))
     assert points(run, "memory") == [(n, 2.5) for n in range(10)]
+
+
+def test_a_folder_that_grows_keeps_the_zone_of_its_first_import(tracker):
+    for epochs, zone in ((4, UTC), (8, timezone(timedelta(hours=9)))):
+        _, rows = relaunched((epochs,), (0,))
+        assert tracker.send(FOLDER, timezone=zone).ok
+    [run] = tracker.place.runs()
+    assert sorted(time for *_, time in run.series["loss"]) == [time for *_, time in rows]

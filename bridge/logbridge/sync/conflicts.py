@@ -47,7 +47,8 @@ def refuse_changed_points(
 def _is_a_sequel(ours: Series, stored: Series) -> bool:
     """As from a console log that a resumed job has overwritten."""
     opening = stored.values[:MIN_MOMENTS]
-    is_said_again = len(set(opening)) > 1 and all(map(agree, ours.values, opening))
+    is_constant = len(opening) > 1 == len(set(opening))
+    is_said_again = not is_constant and all(map(agree, ours.values, opening))
     return min(ours.steps) > min(stored.steps) and not is_said_again
 
 

@@ -52,9 +52,10 @@ def time_shift(
     """Made-up times go on from the last stored one, or else from the anchor in the record."""
     if (shift := clock_shift(plan, record)) is not None:
         return shift
-    if plan.identity.has_twins_clock and record.time_kind == "derived":
-        return 0.0
     shared = [name for name in difference.planned if stored.get(name)]
+    if plan.identity.has_twins_clock and record.time_kind == "derived" and not record.given_start:
+        gaps = (min(stored[name].times) - min(difference.planned[name].times) for name in shared)
+        return next((round(gap) for gap in gaps if _is_between_zones(gap)), 0)
     held = [max(stored[name].times) for name in shared]
     planned = [time for name in shared if (time := _latest_stored(name, difference)) is not None]
     if not held:
@@ -87,6 +88,11 @@ def _read_one_wall(plan: Plan, record: Record) -> bool:
     ours = plan.identity
     is_same = record.wall in (ours.wall, ours.overruled) or ours.wall == record.overruled
     return bool(ours.wall and record.wall) and is_same
+
+
+def _is_between_zones(gap: float) -> bool:
+    is_round = abs(math.remainder(gap, _ZONE_STEP_SECONDS)) <= _SAME_MOMENT_SECONDS
+    return is_round and abs(gap) <= _WIDEST_ZONE_GAP_SECONDS
 
 
 def _later(before: float, own: float) -> float:
