@@ -111,3 +111,13 @@ def test_losses_whose_lines_never_repeat_are_a_warning_beside_other_results(read
     batches = "".join(f"x{{n}}y{n}z | loss 0.{n}\n" for n in range(11, 31))
     [run] = read(thrice(batches + "Epoch {n} acc {acc}"))
     assert any(note.warning and "wording" in note.text for note in run.notes)
+
+
+@pytest.mark.parametrize("rule", "|│")
+def test_bars_between_groups_of_columns_are_no_part_of_a_name(read, rule):
+    header = "  Ep #   Loss    Acc #   ValLoss   ValAcc\n"
+    [run] = read(
+        (header + thrice("   {n} #   {loss}   {acc} #   1{loss}   1{acc}")).replace("#", rule)
+    )
+    assert set(run.series) == {"Loss", "Acc", "ValLoss", "ValAcc"}
+    assert {step: acc for step, acc, _ in run.series["Acc"]} == ACC

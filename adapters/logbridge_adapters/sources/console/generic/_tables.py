@@ -52,7 +52,8 @@ class Tables:
             if _is_header(row, is_amid_epochs=is_amid_epochs):
                 row = compiled(r"^(E\s++)#(?=\s)").sub(r"\1step", row)  # as spaCy calls it
                 divided = (compiled(border).split(row) for border in reversed(_CELL_BORDERS))
-                self._headers = {len(names): names for names in divided if len(names) > 1}
+                bare = ([name.strip(" |│┃") for name in names] for names in divided)
+                self._headers = {len(names): names for names in bare if len(names) > 1}
                 is_new, self._titles, self._header = row != self._header, line.text, row
                 self._has_one_row = is_amid_epochs and is_new and not _has_counter(row)
         elif self._headers and line.ending and not compiled(r"[A-Za-z] ?[:=]").search(row):
