@@ -13,20 +13,23 @@ from twin_folders import CONSOLE, FOLDER, LOSSES, dated, detectron2_console, poi
 BEGAN, HOUR = 1_615_716_007, 3600
 
 
+def launch(epochs, seed, hours):
+    return [(n, round(LOSSES[n - 1] + seed, 4), BEGAN + HOUR * hours + 60 * n) for n in epochs]
+
+
 def relaunched(lengths, seeds):
     """Each launch's points, a day after the one before, in a console log and in a table."""
     launches = [
-        [(n, round(loss + seed, 4), BEGAN + 86_400 * day + 60 * n) for n, loss in epochs]
+        launch(range(1, length + 1), seed, 24 * day)
         for day, (length, seed) in enumerate(zip(lengths, seeds, strict=True))
-        if (epochs := list(enumerate(LOSSES[:length], 1)))
     ]
     console = []
-    for launch in launches:
+    for one in launches:
         console.append("nohup: ignoring input")
-        for n, loss, time in launch:
+        for n, loss, time in one:
             clock = f"{datetime.fromtimestamp(time, UTC):%F %T}"
             console.append(f"{clock} INFO Epoch {n} loss: {loss} lr: 0.00{n} memory: {time % 997}")
-    rows = [point for launch in launches for point in launch]
+    rows = [point for one in launches for point in one]
     table = "".join(f"{n},{loss},0.00{n}\n" for n, loss, _ in rows)
     write(console, "metrics.csv", f"epoch,loss,lr\n{table}")
     return launches, rows
@@ -51,8 +54,8 @@ def test_launches_that_append_to_one_table_count_once_and_keep_their_dates(lengt
 def test_each_launch_is_dated_by_its_own_event_file(lengths, seeds):
     launches, rows = relaunched(lengths, seeds)
     Path(CONSOLE).unlink()
-    for launch in launches:
-        write_events(Path(FOLDER), launch[0][2], [scalar("loss", *point) for point in launch])
+    for one in launches:
+        write_events(Path(FOLDER), one[0][2], [scalar("loss", *point) for point in one])
     [run] = logbridge.read(FOLDER)
     assert list(run.series["loss"]) == rows
 
@@ -149,10 +152,6 @@ def write_table(rows, path="metrics.csv"):
     text = "".join(f"{n},{loss},{1 / n}\n" for n, loss, _ in rows)
     Path(FOLDER, path).parent.mkdir(parents=True, exist_ok=True)
     Path(FOLDER, path).write_text(f"epoch,loss,lr\n{text}")
-
-
-def launch(epochs, seed, hours):
-    return [(n, round(LOSSES[n - 1] + seed, 4), BEGAN + HOUR * hours + 60 * n) for n in epochs]
 
 
 def log_events(rows, folder=""):

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -24,9 +24,9 @@ from logbridge.run import Series
 
 MIN_MOMENTS = 3
 """One point can agree by chance, and each further way to compare is another chance."""
-MAX_ATTEMPTS = 32
-"""Of a step that was run more often, only the latest values are compared."""
 
+_MAX_ATTEMPTS = 32
+"""Of a step that was run more often, only the latest values are compared."""
 _SAMPLE = 200
 _LIKE_PACE = 1.2
 _MAX_TRIES = 8
@@ -63,14 +63,27 @@ def overlap(ours: Series, theirs: Series, by_step: bool) -> tuple[int, int]:
     if not by_step:
         verdicts = list(map(agree, ours.values, theirs.values))
         return sum(verdicts), len(verdicts) - sum(verdicts)
-    at_step: defaultdict[int, list[float]] = defaultdict(list)
-    for step, value in zip(theirs.steps, theirs.values, strict=True):
-        at_step[step].append(value)
+    positions = positions_by_step(theirs)
     agreed: dict[int, bool] = {}  # a step that was run twice agrees if either attempt does
     for step, value in zip(ours.steps, ours.values, strict=True):
-        if step in at_step and not agreed.get(step):
-            agreed[step] = any(agree(value, other) for other in at_step[step][-MAX_ATTEMPTS:])
+        if step in positions and not agreed.get(step):
+            agreed[step] = latest_with(value, theirs, positions[step]) is not None
     return sum(agreed.values()), len(agreed) - sum(agreed.values())
+
+
+def positions_by_step(series: Series) -> dict[int, list[int]]:
+    positions: dict[int, list[int]] = {}
+    for at, step in enumerate(series.steps):
+        positions.setdefault(step, []).append(at)
+    return positions
+
+
+def latest_with(value: float, series: Series, positions: Sequence[int]) -> int | None:
+    """The last of these positions at which the series agrees with the value."""
+    for at in reversed(positions[-_MAX_ATTEMPTS:]):
+        if agree(value, series.values[at]):
+            return at
+    return None
 
 
 def pair_series(
@@ -157,7 +170,7 @@ def _paces(run: Mapping[str, Series]) -> list[float]:
     if not (time := run.get("time")):
         return []
     returns = (at for at in range(1, len(time)) if time.steps[at] < time.steps[at - 1])
-    edges = [0, *islice(returns, MAX_ATTEMPTS), len(time)]
+    edges = [0, *islice(returns, _MAX_ATTEMPTS), len(time)]
     return [median(time.values[start:end]) for start, end in pairwise(edges)]
 
 

@@ -123,6 +123,7 @@ def _runs(
     name = draft.start.name or " ".join(filter(None, (default_name(folder or location), draft.key)))
     whole = folder if folder and (source.joins or source.owns_folder) else location
 
+    decoding = decoding_key(options)
     openings = (opening_key(draft.first_row),) if draft.first_row else ()
     clock = timeline.overruled or timeline.wall or timeline.clock
     launches = tuple(launch_key(source.name, one, draft.key, clock) for one in openings)
@@ -148,14 +149,14 @@ def _runs(
             attachments=draft.attachments,
             _asked=Asked(),
             _identity=Identity(
-                decoding=decoding_key(options),
+                decoding=decoding,
                 history=history,
                 steps_printed=draft.steps_from.printed,
                 first_step=draft.steps[0] if draft.steps else 0,
                 openings=openings,
                 places=() if source.parts else place_keys(location, folder),
                 pieces=pieces,
-                text=Text.of(logs[0], decoding_key(options), draft.key, branch),
+                text=Text.of(logs[0], decoding, draft.key, branch),
                 own_id=draft.start.id,
                 parent_id=draft.start.parent,
                 part=draft.key,

@@ -27,9 +27,8 @@ from logbridge.events import (
     Time,
 )
 from logbridge.limits import MAX_RUNS, check_series
-from logbridge.reading.clocks import Overruled
+from logbridge.reading.clocks import DAY, Overruled
 
-_DAY = 86_400
 _Facts = TypeVar("_Facts", Start, End)
 
 
@@ -190,7 +189,7 @@ def _opens(stamp: Clock, times: Sequence[Time | None], first: int) -> bool:
     opening, closing = ends
     if not (isinstance(opening, Clock) and isinstance(closing, Clock)) or opening.year:
         return False
-    return (opening.seconds - stamp.seconds) % _DAY <= (stamp.seconds - closing.seconds) % _DAY
+    return (opening.seconds - stamp.seconds) % DAY <= (stamp.seconds - closing.seconds) % DAY
 
 
 def _precedes(time: Time | None, end: Time | None) -> bool:

@@ -14,6 +14,7 @@ from logbridge.assembly.notes import Notes, listed
 from logbridge.assembly.restarts import EVERY_POINT_KEPT
 from logbridge.assembly.twinship import Twin, contradicted
 from logbridge.events import Note, Outcome
+from logbridge.reading.clocks import DAY
 from logbridge.run import Run, Series, rises
 
 REDONE = "a point from a step that a resumed launch ran again was left out"
@@ -22,7 +23,7 @@ _TIME_RANK = {"unknown": 0, "estimated": 0, "derived": 1, "recorded": 2}
 _OUTCOME_RANK = {None: 0, "killed": 1, "failed": 2, "finished": 3}
 _MAX_KEYS = 8
 _LEAST_ZONE_SECONDS = 600
-_DAY = 86_400
+_SAME_TIME_SECONDS = 60
 
 
 def with_twins(main: Run, twins: Sequence[Twin]) -> Run:
@@ -101,7 +102,7 @@ def _in_one_zone(clocks: list[Twin]) -> list[Twin]:
 
 def _is_days(shift: float) -> bool:
     """Times of day cannot show how many lay between two launches."""
-    return shift > _LEAST_ZONE_SECONDS > 10 * abs(remainder(shift, _DAY))
+    return shift > _LEAST_ZONE_SECONDS and abs(remainder(shift, DAY)) < _SAME_TIME_SECONDS
 
 
 class _Interpolation:

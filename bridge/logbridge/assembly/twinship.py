@@ -3,15 +3,16 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise, starmap
 from operator import gt
 from typing import NamedTuple, TypeAlias
 
 from logbridge.assembly.agreement import (
-    MAX_ATTEMPTS,
     MIN_MOMENTS,
-    agree,
     is_a_schedule,
     keep_one_pace,
+    latest_with,
+    positions_by_step,
     same_history,
     shifted,
     without_timings,
@@ -57,14 +58,15 @@ def as_twin(other: Run, main: Run) -> Twin | None:
 
 def contradicted(ours: Series, theirs: Series) -> Iterator[int]:
     """The positions of our points at whose step they have only other values."""
-    positions = _positions(theirs)
+    positions = positions_by_step(theirs)
     for at, (step, value) in enumerate(zip(ours.steps, ours.values, strict=True)):
-        if step in positions and _latest_with(value, theirs, positions[step]) is None:
+        if step in positions and latest_with(value, theirs, positions[step]) is None:
             yield at
 
 
 def goes_back(run: Run) -> bool:
-    return any(any(map(gt, one.steps, one.steps[1:])) for one in run.series.values())
+    distinct = {id(one.steps): one.steps for one in run.series.values()}
+    return any(any(starmap(gt, pairwise(steps))) for steps in distinct.values())
 
 
 def _comparisons(other: Run, main: Run) -> Iterator[tuple[Mapping[str, Series], bool, int]]:
@@ -105,10 +107,10 @@ def _at_one_step(pairs: _Pairs) -> Iterator[tuple[str, int, int]]:
     """Likewise. Of a step that was run more often in one file, the later attempts count."""
     left_out = {time for both in pairs.values() for time in _rows_of_other_attempts(*both)}
     for name, (ours, theirs) in pairs.items():
-        unclaimed = _positions(theirs)
+        unclaimed = positions_by_step(theirs)
         for at in reversed(range(len(ours))):
             others = [] if ours.times[at] in left_out else unclaimed.get(ours.steps[at], [])
-            if (there := _latest_with(ours.values[at], theirs, others)) is not None:
+            if (there := latest_with(ours.values[at], theirs, others)) is not None:
                 yield name, at, there
                 del others[bisect_left(others, there) :]
 
@@ -128,17 +130,3 @@ def _dated_by_results(moments: Mapping[str, _Moments]) -> _Moments:
     known = dict(results)
     results += ((ours, known.get(ours, theirs)) for ours, theirs in schedules)
     return sorted(results, reverse=True)  # the last one counts, so a row's first point dates it
-
-
-def _latest_with(value: float, series: Series, positions: Sequence[int]) -> int | None:
-    for at in reversed(positions[-MAX_ATTEMPTS:]):
-        if agree(value, series.values[at]):
-            return at
-    return None
-
-
-def _positions(series: Series) -> dict[int, list[int]]:
-    positions: dict[int, list[int]] = {}
-    for at, step in enumerate(series.steps):
-        positions.setdefault(step, []).append(at)
-    return positions

@@ -52,7 +52,8 @@ _UNIT_DURATION = (
     r"(\d{1,12}(?:\.\d+)?) ?(ms|us|µs|d|h|m|s)(?:ays?|ours?|rs?|in(?:ute)?s?|ec(?:ond)?s?)?"
 )
 _A_CENTURY = 3e9
-_UNIT_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6}
+DAY = 86_400
+_UNIT_SECONDS = {"d": DAY, "h": 3600, "m": 60, "s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6}
 
 
 def parse_time(text: str, *, day_first: bool = False) -> Time | None:
@@ -173,7 +174,7 @@ def parse_duration(text: str) -> float | None:
     text = text.strip()
     if found := re.fullmatch(_CLOCK_DURATION, text):
         days, hours, minutes, seconds = (float(part or 0) for part in found.groups())
-        return days * 86400 + hours * 3600 + minutes * 60 + seconds
+        return days * DAY + hours * 3600 + minutes * 60 + seconds
     if re.fullmatch(rf"(?:{_UNIT_DURATION}[ ,:]{{0,2}}){{1,5}}", text):
         return sum(float(n) * _UNIT_SECONDS[unit] for n, unit in re.findall(_UNIT_DURATION, text))
     return None

@@ -4,13 +4,12 @@ from collections import deque
 from collections.abc import Callable
 
 from logbridge.events import Clock, End, Note, Start, Time
-from logbridge.reading.clocks import Overruled, earlier_by, is_partial, is_within
+from logbridge.reading.clocks import DAY, Overruled, earlier_by, is_partial, is_within
 from logbridge.reading.lines import Line
 from logbridge.reading.zones import in_named_zone
 from logbridge.scanning.dated import Dated, closing_line, dated_line, output_path
 from logbridge.scanning.dates import Clocks
 
-_DAY = 86_400
 _MAX_HELD = 8
 _MAX_TRIES = 100
 _NOTE = "the run's date is from {}; --start-time overrules"
@@ -109,7 +108,7 @@ class Openings:
         # A host's `date` may be in another zone than the job's logger.
         is_logged = when == "before" and latest.has_level and latest.is_now(self._clocks)
         start = latest.time(self._clocks) if is_logged else None
-        return [Start(time=start)] if start and is_within(_DAY, start, first) else []
+        return [Start(time=start)] if start and is_within(DAY, start, first) else []
 
     def _time(self, dated: Dated) -> Time | None:
         """Where rows have clocks, which name no zone, it has to be read as they are."""

@@ -69,9 +69,8 @@ def find_match(plan: Plan, candidates: Iterable[StoredRun], read: Reader) -> Fin
     if not matches:
         earlier = [
             stored
-            for stored, record in records.values()
-            if not (stored.deleted or stored.id in replaced)
-            if overlaps.may_hold_the_launch(plan, record)
+            for stored, record in current
+            if not stored.deleted and overlaps.may_hold_the_launch(plan, record)
         ]
         return Finding(None, earlier_launches=earlier)
     best = matches[0]
